@@ -1,0 +1,16 @@
+from dataclasses import dataclass
+
+
+class FoodsegError(Exception):
+    """A failure that the user can act on. Its message is one plain sentence."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file that was skipped while the rest of the work went on."""
+
+    file: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.reason}"

@@ -1,0 +1,44 @@
+"""How names are tidied and compared, and how counts are put into words."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from foodseg.errors import FoodsegError
+
+BACKGROUND = "background"
+UNIDENTIFIED = "unidentified food"
+MAX_NAME_LENGTH = 200
+
+
+def tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def key(name: str) -> str:
+    """Names with one key are the same name."""
+    return tidy(name).casefold()
+
+
+def checked(name: str, what: str) -> str:
+    """Tidy a name that will be stored, and refuse an empty or overlong one."""
+    name = tidy(name)
+    if not name:
+        raise FoodsegError(f"The {what} is empty.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise FoodsegError(
+            f"The {what} “{name[:30]}…” is longer than {MAX_NAME_LENGTH} characters."
+        )
+    return name
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(things: Sequence[object], most: int = 5) -> str:
+    more = f" and {len(things) - most:,} more" if len(things) > most else ""
+    return ", ".join(map(str, things[:most])) + more
+
+
+def per_cent(figure: float | None) -> str:
+    return "no data" if figure is None else f"{figure:.1f}%"

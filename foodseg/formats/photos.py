@@ -1,0 +1,108 @@
+"""Photo bytes to upright sRGB pixels and back. No camera tag survives the trip."""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from foodseg.errors import FoodsegError
+
+pillow_heif.register_heif_opener()
+# MAX_PIXELS refuses what Pillow would only warn about.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+FORMATS = ("JPEG", "PNG", "HEIF", "WEBP")
+MAX_PIXELS = 120_000_000
+MIN_SIDE, MAX_SIDE = 16, 30_000
+_SRGB = ImageCms.createProfile("sRGB")
+
+
+@dataclass(frozen=True)
+class DecodedPhoto:
+    image: Image.Image  # upright RGB without tags; smaller than `size` if that was asked for
+    size: tuple[int, int]  # upright width and height
+    orientation: int  # the EXIF orientation that has been applied
+    taken_at: datetime | None  # the camera's local time
+
+
+def decode_photo(data: bytes, longest_side: int | None = None) -> DecodedPhoto:
+    """Decode a JPEG, PNG, HEIC or WebP file, reduced to `longest_side` if that is given."""
+    with opened_picture(data, FORMATS, "a JPEG, PNG, HEIC or WebP photo") as source:
+        exif = source.getexif()
+        orientation = exif.get(ExifTags.Base.Orientation, 1)
+        taken_at = _time_taken(exif)
+        width, height = source.size
+        if min(width, height) < MIN_SIDE:
+            raise FoodsegError(f"At {width}×{height} pixels it is too small to show a meal.")
+        wanted = reduced_size(source.size, longest_side or MAX_SIDE)
+        source.draft(None, wanted)  # JPEG decodes several times faster at a fraction of its size
+        ImageOps.exif_transpose(source, in_place=True)
+        image = _in_srgb(source)
+    if orientation in (5, 6, 7, 8):
+        width, height, wanted = height, width, (wanted[1], wanted[0])
+    if image.size != wanted:
+        image = image.resize(wanted, Image.Resampling.HAMMING, reducing_gap=2)
+    image.info = {}
+    return DecodedPhoto(image, (width, height), orientation, taken_at)
+
+
+def encode_jpeg(image: Image.Image, quality: int = 90) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()
+
+
+def reduced_size(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    """The same shape, no longer than `longest_side` either way."""
+    scale = min(1.0, longest_side / max(size))
+    return math.ceil(size[0] * scale - 1e-6), math.ceil(size[1] * scale - 1e-6)
+
+
+@contextmanager
+def opened_picture(data: bytes, formats: Sequence[str], kind: str) -> Iterator[Image.Image]:
+    """Open a picture of a size that we accept, and put any decoding failure in plain words."""
+    too_large = FoodsegError(
+        f"It is larger than {MAX_PIXELS // 10**6} megapixels or {MAX_SIDE:,} pixels a side."
+    )
+    try:
+        with Image.open(io.BytesIO(data), formats=list(formats)) as image:
+            if image.width * image.height > MAX_PIXELS or max(image.size) > MAX_SIDE:
+                raise too_large
+            yield image
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise FoodsegError(f"It is not {kind}." if data else "The file is empty.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise FoodsegError("The file is damaged or incomplete.") from error
+
+
+def _in_srgb(source: Image.Image) -> Image.Image:
+    image = source
+    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+    if profile_bytes := source.info.get("icc_profile"):
+        # A broken profile is no reason to lose a meal.
+        with suppress(ImageCms.PyCMSError, OSError):
+            profile = ImageCms.ImageCmsProfile(io.BytesIO(profile_bytes))
+            if "sRGB" not in (profile.profile.profile_description or ""):
+                image = ImageCms.profileToProfile(image, profile, _SRGB, outputMode="RGB") or image
+    return image.convert("RGB")
+
+
+def _time_taken(exif: Image.Exif) -> datetime | None:
+    text = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+    try:
+        return datetime.strptime(str(text).strip("\0 "), "%Y:%m:%d %H:%M:%S")
+    except ValueError:
+        return None

@@ -1,0 +1,90 @@
+"""Sort a set of files into photos, their masks and the tables that describe them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import chain, count
+from pathlib import PurePosixPath
+
+from foodseg import names
+from foodseg.errors import FoodsegError, Problem
+from foodseg.formats.sources import Source, unzipped
+from foodseg.formats.tables import TABLE_SUFFIXES
+
+TABLES = ("classes", "manifest", "weights")
+
+
+@dataclass
+class StudyFiles:
+    """A table describes the photos in its own folder and below."""
+
+    photos: list[Source] = field(default_factory=list)
+    masks: dict[str, Source] = field(default_factory=dict)
+    tables: dict[str, dict[PurePosixPath, Source]] = field(
+        default_factory=lambda: {kind: {} for kind in TABLES}
+    )
+    problems: list[Problem] = field(default_factory=list)
+
+    def mask_for(self, photo: Source) -> Source | None:
+        return self.masks.get(_pairing_key(photo.path))
+
+    def table_for(self, photo: Source, kind: str) -> Source | None:
+        tables = self.tables[kind]
+        return next((tables[folder] for folder in photo.path.parents if folder in tables), None)
+
+
+def sort_files(sources: Iterable[Source]) -> StudyFiles:
+    """Anything that is neither a mask nor a known table is taken for a photo."""
+    files = StudyFiles()
+    for given in sources:
+        try:
+            members = unzipped(given)
+        except FoodsegError as error:
+            files.problems.append(Problem(str(given.path), str(error)))
+            continue
+        for source in members:
+            _file_away(source, files)
+    return files
+
+
+def _file_away(source: Source, files: StudyFiles) -> None:
+    path, kind = source.path, source.path.stem.lower()
+    if kind in TABLES and path.suffix.lower() in TABLE_SUFFIXES:
+        first = files.tables[kind].setdefault(path.parent, source)
+        if first.path != path:
+            raise FoodsegError(f"There is both {first.path} and {path.name}; keep only one.")
+    elif _layout_folder(path)[1] == "masks":
+        files.masks[_pairing_key(path)] = source
+    else:
+        files.photos.append(source)
+
+
+def _layout_folder(path: PurePosixPath) -> tuple[int, str | None]:
+    """The place and name of the innermost `photos` or `masks` folder."""
+    for index, folder in reversed(list(enumerate(path.parent.parts))):
+        if folder.lower() in ("photos", "masks"):
+            return index, folder.lower()
+    return -1, None
+
+
+def _pairing_key(path: PurePosixPath) -> str:
+    index, _ = _layout_folder(path)
+    parts = [part for at, part in enumerate(path.with_suffix("").parts) if at != index]
+    return names.key("/".join(parts))
+
+
+def unique_name(name: str, is_taken: Callable[[str], bool]) -> str:
+    """A file name that is safe everywhere and whose `stem_key` is free, since masks use it."""
+    safe = "".join("_" if c in '<>:"/\\|?*' or not c.isprintable() else c for c in name)
+    path = PurePosixPath(safe)
+    base = path.stem.encode()[:200].decode(errors="ignore")
+    stems = chain([base], (f"{base}-{copy}" for copy in count(2)))
+    candidates = (stem + path.suffix[:10] for stem in stems)
+    return next(candidate for candidate in candidates if not is_taken(stem_key(candidate)))
+
+
+def stem_key(name: str) -> str:
+    return names.key(PurePosixPath(name).stem)
+
+
+def mask_path(photo_name: str) -> str:
+    return f"masks/{PurePosixPath(photo_name).stem}.png"

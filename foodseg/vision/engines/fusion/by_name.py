@@ -1,0 +1,88 @@
+"""Find foods from their names alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from foodseg.vision.backbones.siglip import SiglipImages
+from foodseg.vision.engines.fusion.belief import FOOD_PATCH, Belief, by_cell, food_share, widened
+from foodseg.vision.engines.fusion.close_ups import close_ups, crop
+from foodseg.vision.engines.fusion.hypotheses import Hypotheses
+from foodseg.vision.engines.fusion.outlines import Outliner
+from foodseg.vision.engines.fusion.vocabulary import Vocabulary
+
+PLATE_EVIDENCE = 3.0  # what an empty part of a plate scores for the food beside it
+_TEXT_WEIGHT = 0.5
+_MAYBE_CONTAINER, _CONTAINER = 1.0, 1.5  # from the whole photo, and after a close-up
+_NOT_FOOD = -0.5
+_CLOSE_UP_WEIGHT = 1.5
+
+
+class NameFinder:
+    def __init__(self, siglip: SiglipImages, outliner: Outliner, vocabulary: Vocabulary) -> None:
+        self._siglip, self._outliner, self._vocabulary = siglip, outliner, vocabulary
+
+    def believe(self, photos: Sequence[np.ndarray], features: Sequence[Tensor]) -> list[Belief]:
+        """`features` are DINOv2's, of the same photos."""
+        return list(map(self._believe, photos, features, self._siglip.tokens(photos)))
+
+    def _believe(self, photo: np.ndarray, features: Tensor, tokens: Tensor) -> Belief:
+        food_evidence, container_evidence = scene_evidence(
+            features, tokens, self._siglip, self._vocabulary
+        )
+        text_says = by_cell(_TEXT_WEIGHT * (food_evidence - PLATE_EVIDENCE))
+        open_food = (self._outliner(features) + text_says).sigmoid()
+        contained = by_cell(container_evidence > _MAYBE_CONTAINER)
+        candidates = food_share(torch.maximum(open_food, contained)) > FOOD_PATCH
+        if not candidates.any():
+            no_names = features.new_zeros(*candidates.shape, len(self._vocabulary) + 1)
+            return Belief(open_food, no_names)
+
+        hypotheses = Hypotheses.of_food(features, candidates)
+        regions = self._look_closer(photo, tokens, hypotheses, candidates)
+        is_food = hypotheses.vote(self._vocabulary.food_evidence(regions)[:, None])[..., 0]
+        in_container = hypotheses.vote(self._vocabulary.container_evidence(regions)[:, None])[
+            ..., 0
+        ]
+        confirmed = contained * by_cell(_or_beside(in_container > _CONTAINER, candidates))
+        food = torch.maximum(open_food, confirmed)
+        food = food * by_cell(_or_beside(is_food > _NOT_FOOD, candidates))
+
+        logits = self._vocabulary.logits(regions)
+        say = logits.softmax(dim=1).amax(dim=1) * hypotheses.sizes.clamp(max=30).sqrt()
+        names = hypotheses.vote(logits, say).softmax(dim=2)
+        return Belief(food, names * (candidates & (food_share(food) > FOOD_PATCH))[..., None])
+
+    def _look_closer(
+        self, photo: np.ndarray, tokens: Tensor, hypotheses: Hypotheses, food: Tensor
+    ) -> Tensor:
+        """(S, C): each segment's mean vector, over the photo and the close-ups that show it."""
+        windows = close_ups(food.cpu().numpy())
+        crops = [crop(photo, window, *food.shape) for window in windows]
+        total = self._siglip.regions(tokens, hypotheses.masks)
+        weights = torch.ones_like(total[:, :1])
+        for window, closer in zip(windows, self._siglip.tokens(crops), strict=True):
+            top, left, bottom, right = window
+            masks = hypotheses.masks[:, top:bottom, left:right]
+            shown = _CLOSE_UP_WEIGHT * (masks.sum(dim=(1, 2)) / hypotheses.sizes)[:, None] ** 2
+            total += shown * self._siglip.regions(closer, masks)
+            weights += shown
+        return total / weights
+
+
+def scene_evidence(
+    features: Tensor, tokens: Tensor, siglip: SiglipImages, vocabulary: Vocabulary
+) -> tuple[Tensor, Tensor]:
+    """(rows, columns) log-odds, from text alone, of food and of food in a container."""
+    hypotheses = Hypotheses.of_scene(features)
+    regions = siglip.regions(tokens, hypotheses.masks)
+    opinions = vocabulary.food_evidence(regions), vocabulary.container_evidence(regions)
+    votes = hypotheses.vote(torch.stack(opinions, dim=1))
+    return votes[..., 0], votes[..., 1]
+
+
+def _or_beside(verdict: Tensor, judged: Tensor) -> Tensor:
+    """Extend a verdict on the judged patches to their unjudged neighbours."""
+    return torch.where(judged, verdict, widened(verdict & judged))

@@ -1,0 +1,92 @@
+"""The default engine. docs/methods.md describes it."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+from torch import Tensor
+
+from foodseg.progress import Progress
+from foodseg.vision.backbones.dino import Dino
+from foodseg.vision.backbones.siglip import SiglipImages
+from foodseg.vision.engines.fusion.belief import Belief, to_prediction
+from foodseg.vision.engines.fusion.by_example import ExampleFinder
+from foodseg.vision.engines.fusion.by_name import NameFinder
+from foodseg.vision.engines.fusion.lessons import Lessons
+from foodseg.vision.engines.fusion.outlines import shipped_outliner
+from foodseg.vision.engines.fusion.study_model import StudyModel
+from foodseg.vision.engines.fusion.vocabulary import Vocabulary
+from foodseg.vision.hardware import Hardware
+from foodseg.vision.prediction import Example, Food, Prediction
+from foodseg.vision.weights import DINO, SIGLIP, read_card, weights_folder
+
+# A process loads each network once, however many studies it serves.
+_dino = cache(Dino)
+_siglip = cache(SiglipImages)
+
+
+def fit(examples: Sequence[Example], cache: Path, progress: Progress) -> bytes:
+    hardware = Hardware.detect()
+    dino = _dino(weights_folder(DINO, progress), hardware)
+    lessons = Lessons(examples, dino, cache, progress)
+    return StudyModel.learn(lessons, hardware.device, progress).to_bytes()
+
+
+def predictor(foods: Sequence[Food], model: bytes | None, progress: Progress) -> "Fusion":
+    return Fusion(foods, model, progress)
+
+
+class Fusion:
+    def __init__(self, foods: Sequence[Food], model: bytes | None, progress: Progress) -> None:
+        self._foods, self._progress = foods, progress
+        self._numbers = [food.number for food in foods]
+        self._hardware = Hardware.detect()
+        # Both are fetched now, so that a missing model stops the work before it starts.
+        self._dino = _dino(weights_folder(DINO, progress), self._hardware)
+        self._siglip_folder = weights_folder(SIGLIP, progress)
+        self._by_example = None
+        if model:
+            learned = StudyModel.from_bytes(model, self._hardware.device)
+            self._by_example = ExampleFinder(learned, self._numbers)
+
+    @property
+    def settings(self) -> dict[str, str]:
+        cards = map(read_card, (DINO, SIGLIP))
+        return {
+            "device": self._hardware.device.type,
+            "precision": self._hardware.precision,
+            **{card.hub_id: card.revision for card in cards},
+        }
+
+    def predict(self, photos: Sequence[np.ndarray]) -> list[Prediction]:
+        features = self._dino.features(photos)
+        if self._by_example:
+            beliefs = self._recognise(self._by_example, photos, features)
+        else:
+            beliefs = self._by_name.believe(photos, features)
+        return [
+            to_prediction(belief, photo, self._numbers)
+            for belief, photo in zip(beliefs, photos, strict=True)
+        ]
+
+    def _recognise(
+        self, finder: ExampleFinder, photos: Sequence[np.ndarray], features: Sequence[Tensor]
+    ) -> list[Belief]:
+        recognitions = [finder.recognise(each) for each in features]
+        beliefs = [recognition.belief for recognition in recognitions]
+        if doubted := [i for i, each in enumerate(recognitions) if finder.needs_names(each)]:
+            named = self._by_name.believe(
+                [photos[i] for i in doubted], [features[i] for i in doubted]
+            )
+            for index, by_name in zip(doubted, named, strict=True):
+                beliefs[index] = finder.merge(recognitions[index], by_name)
+        return beliefs
+
+    @cached_property
+    def _by_name(self) -> NameFinder:
+        """Loaded late: a trained model may never need it."""
+        device = self._hardware.device
+        vocabulary = Vocabulary([food.phrase for food in self._foods], device, self._progress)
+        siglip = _siglip(self._siglip_folder, self._hardware)
+        return NameFinder(siglip, shipped_outliner(device), vocabulary)

@@ -1,0 +1,71 @@
+"""The small network that tells food from everything else."""
+
+from collections.abc import Callable
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from foodseg.locations import BUNDLE
+from foodseg.progress import Progress, tracked
+from foodseg.vision.backbones import dino
+
+SHIPPED = BUNDLE / "models" / "outliner.safetensors"
+CELLS = 4  # output cells along a patch's side
+_HIDDEN = 64
+_PHOTOS_A_STEP = 4
+
+# Features (rows, columns, C), then the share of food in each cell (rows·4, columns·4).
+# A negative share is unknown and teaches nothing.
+Lesson = tuple[Tensor, Tensor]
+
+
+class Outliner(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.reduce = nn.Linear(dino.WIDTH, _HIDDEN)
+        self.neighbours = nn.Conv2d(_HIDDEN, _HIDDEN, 3, padding=1, groups=_HIDDEN)
+        self.mix = nn.Conv2d(_HIDDEN, _HIDDEN, 1)
+        self.cells = nn.Conv2d(_HIDDEN, CELLS**2, 1)
+
+    @classmethod
+    def frozen(cls, weights: dict[str, Tensor], device: torch.device) -> "Outliner":
+        outliner = cls()
+        outliner.load_state_dict(weights)
+        return outliner.to(device).requires_grad_(False)
+
+    def forward(self, features: Tensor) -> Tensor:
+        """One photo's (rows, columns, C) features to (rows·4, columns·4) log-odds of food."""
+        hidden = F.gelu(self.reduce(features) / 2)[None].permute(0, 3, 1, 2)
+        hidden = hidden + self.mix(F.gelu(self.neighbours(hidden)))
+        return F.pixel_shuffle(self.cells(hidden), CELLS)[0, 0]
+
+
+def shipped_outliner(device: torch.device) -> Outliner:
+    return Outliner.frozen(load_file(SHIPPED), device)
+
+
+def teach(
+    outliner: Outliner,
+    lesson: Callable[[int], Lesson],
+    lessons: int,
+    steps: int,
+    rate: float,
+    progress: Progress,
+) -> None:
+    """Train in place on lessons drawn by number, the same ones on every run."""
+    optimiser = torch.optim.AdamW(outliner.parameters(), rate, weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.1)
+    draws = torch.randint(
+        lessons, (steps, _PHOTOS_A_STEP), generator=torch.Generator().manual_seed(0)
+    )
+    for drawn in tracked(draws.tolist(), "Learning outlines", progress):
+        optimiser.zero_grad()
+        for features, food in map(lesson, drawn):
+            loss = F.binary_cross_entropy_with_logits(
+                outliner(features), food.clamp(min=0), weight=(food >= 0).to(food)
+            )
+            (loss / _PHOTOS_A_STEP).backward()
+        optimiser.step()
+        schedule.step()

@@ -1,0 +1,81 @@
+"""Choose the device and the fastest number format that it has."""
+
+import os
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from foodseg.errors import FoodsegError
+
+PRECISIONS = ("float32", "bfloat16", "float16", "int8")
+_HALVES = {"bfloat16": torch.bfloat16, "float16": torch.float16}
+_INT8_MIN_WIDTH = 512  # in narrower layers, converting costs what the product saves
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    precision: str
+
+    @classmethod
+    def detect(cls) -> "Hardware":
+        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        precision = os.environ.get("FOODSEG_PRECISION") or _fastest_precision(device)
+        if precision not in PRECISIONS:
+            raise FoodsegError(f"FOODSEG_PRECISION must be one of {', '.join(PRECISIONS)}.")
+        if precision == "int8" and (device.type != "cpu" or not _has_int8_kernels()):
+            raise FoodsegError("FOODSEG_PRECISION=int8 needs an x86 processor and no GPU.")
+        return cls(device, precision)
+
+    def speed_up(self, network: nn.Module) -> None:
+        """Put a frozen network's linear layers in this precision. Call it under `autocast`."""
+        for name, layer in list(network.named_modules()):
+            if not isinstance(layer, nn.Linear):
+                continue
+            if self.precision in _HALVES:
+                layer.to(_HALVES[self.precision])
+            elif self.precision == "int8" and min(layer.weight.shape) >= _INT8_MIN_WIDTH:
+                network.set_submodule(name, _Int8Linear(layer))
+
+    def autocast(self) -> AbstractContextManager[object]:
+        half = _HALVES.get(self.precision)
+        return torch.autocast(self.device.type, half, enabled=half is not None)
+
+
+def _fastest_precision(device: torch.device) -> str:
+    if device.type == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    features = torch.cpu.get_capabilities()
+    if features.get("avx512_bf16") or features.get("amx_bf16"):
+        return "bfloat16"
+    return "int8" if _has_int8_kernels() else "float32"
+
+
+def _has_int8_kernels() -> bool:
+    return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))
+
+
+class _Int8Linear(nn.Module):
+    """Scales each token on its own, so that a few huge tokens do not flatten the others."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        weight = layer.weight.detach()
+        # Seven bits, because AVX2 adds pairs of products in 16 bits and would saturate.
+        self.scales = weight.abs().amax(dim=1).clamp(min=1e-12) / 63
+        rounded = (weight / self.scales[:, None]).round_().to(torch.int8)
+        self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
+        self.zero_points = torch.zeros(len(weight), dtype=torch.long)
+        self.bias = layer.bias.detach().clone()
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        peak = torch.maximum(tokens.amax(-1, keepdim=True), -tokens.amin(-1, keepdim=True))
+        step = peak.clamp_(min=1e-12) / 127
+        rounded = torch.addcdiv(torch.tensor(128.5), tokens, step).to(torch.uint8)
+        weights = self.packed, self.scales, self.zero_points
+        product = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, 128, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return torch.addcmul(self.bias, product, step, out=product)

@@ -1,0 +1,41 @@
+"""Geometry of label maps."""
+
+import cv2
+import numpy as np
+
+Box = tuple[int, int, int, int]  # top, left, bottom, right; the last two exclusive
+
+
+def bounding_box(mask: np.ndarray) -> Box:
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    return top, left, top + height, left + width
+
+
+def components(mask: np.ndarray) -> list[np.ndarray]:
+    """The connected parts of a boolean (H, W) mask, each as such a mask."""
+    count, labels = cv2.connectedComponents(mask.astype(np.uint8))
+    return [labels == label for label in range(1, count)]
+
+
+def enlarge(labels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Bring (h, w) uint8 labels to (width, height), with smooth edges instead of stairs."""
+    height, width = labels.shape
+    if (width, height) == size:
+        return labels
+    enlarged = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    if size[0] < 1.5 * width:
+        return enlarged
+    across, down = size[0] / width, size[1] / height
+    strongest = np.zeros_like(enlarged)
+    for label in np.unique(labels):
+        top, left, bottom, right = bounding_box(labels == label)
+        top, left = max(top - 2, 0), max(left - 2, 0)
+        bottom, right = min(bottom + 2, height), min(right + 2, width)
+        window = np.s_[
+            round(top * down) : round(bottom * down), round(left * across) : round(right * across)
+        ]
+        inside = (labels[top:bottom, left:right] == label).astype(np.uint8) * 255
+        share = cv2.resize(cv2.GaussianBlur(inside, (3, 3), 0.6), enlarged[window].shape[::-1])
+        np.copyto(enlarged[window], label, where=share > strongest[window])
+        np.maximum(strongest[window], share, out=strongest[window])
+    return enlarged

@@ -1,0 +1,116 @@
+"""A study's photos, and the participants and meals that they belong to."""
+
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, delete, exists, func, select
+from sqlalchemy.orm import Session
+
+from foodseg import names
+from foodseg.errors import FoodsegError
+from foodseg.formats.dates import Moment
+from foodseg.formats.manifests import PhotoDetails
+from foodseg.store.schema.experiment import Meal, Participant, Photo
+from foodseg.store.schema.image import Image
+
+
+class PhotoFile(NamedTuple):
+    """Enough to work through a whole study without holding its rows."""
+
+    id: int
+    name: str
+    sha256: str
+    width: int
+    height: int
+    participant_key: str | None
+
+
+def photo_files(
+    session: Session, study_id: int, *conditions: ColumnElement[bool]
+) -> list[PhotoFile]:
+    """Those never analysed first, then the latest uploads: what someone is waiting for."""
+    query = (
+        select(Photo.id, Photo.name, Photo.sha256, Image.width, Image.height, Participant.key)
+        .join(Photo.image)
+        .join(Photo.meal)
+        .outerjoin(Meal.participant)
+        .where(Photo.study_id == study_id, *conditions)
+        .order_by(Photo.run_id.is_not(None), Photo.id.desc())
+    )
+    return [PhotoFile(*row) for row in session.execute(query)]
+
+
+def get_photo(session: Session, study_id: int, photo_id: int) -> Photo:
+    photo = session.get(Photo, photo_id)
+    if photo is None or photo.study_id != study_id:
+        raise FoodsegError("This photo is not in the study; it may have been deleted.")
+    return photo
+
+
+def count_photos(session: Session, study_id: int, *conditions: ColumnElement[bool]) -> int:
+    query = select(func.count(Photo.id)).where(Photo.study_id == study_id, *conditions)
+    return session.execute(query).scalar_one()
+
+
+def copies_of(session: Session, study_id: int, sha256: str) -> list[Photo]:
+    photos = session.scalars(select(Photo).filter_by(sha256=sha256).order_by(Photo.id))
+    return [photo for photo in photos if photo.study_id == study_id]
+
+
+def is_stem_taken(session: Session, study_id: int, stem_key: str) -> bool:
+    return bool(session.scalar(select(Photo.id).filter_by(study_id=study_id, stem_key=stem_key)))
+
+
+def participant_codes(session: Session, study_id: int) -> list[str]:
+    query = select(Participant.code).filter_by(study_id=study_id).order_by(Participant.key)
+    return list(session.scalars(query))
+
+
+def details_of(photo: Photo) -> PhotoDetails:
+    meal = photo.meal
+    taken = Moment(meal.day, photo.clock) if meal.day else None
+    code = meal.participant.code if meal.participant else None
+    return PhotoDetails(code, meal.name, photo.phase, taken)
+
+
+def set_details(session: Session, photo: Photo, details: PhotoDetails) -> None:
+    """Save a new or stored photo under its participant and meal."""
+    previous = photo.meal if photo.id else None
+    meal = _meal(session, photo.study_id, details)
+    photo.meal, photo.phase = meal, details.phase
+    photo.clock = details.taken.clock if details.taken else None
+    session.add(photo)
+    session.flush()
+    if previous:
+        drop_if_unused(session, previous)
+
+
+def drop_if_unused(session: Session, meal: Meal) -> None:
+    """Delete a meal without photos, and then its participant if without meals."""
+    participant = meal.participant_id
+    session.execute(
+        delete(Meal).where(Meal.id == meal.id, ~exists().where(Photo.meal_id == meal.id))
+    )
+    has_meals = exists().where(Meal.participant_id == participant)
+    session.execute(delete(Participant).where(Participant.id == participant, ~has_meals))
+
+
+def drop_unused_images(session: Session) -> set[str]:
+    """Returns the hashes, whose files the caller deletes."""
+    unused = delete(Image).where(~exists().where(Photo.sha256 == Image.sha256))
+    return set(session.scalars(unused.returning(Image.sha256)))
+
+
+def _meal(session: Session, study_id: int, details: PhotoDetails) -> Meal:
+    day = details.taken.day if details.taken else None
+    participant = None
+    if details.participant:
+        key = names.key(details.participant)
+        participant = session.scalar(select(Participant).filter_by(study_id=study_id, key=key))
+        if participant and details.meal:
+            for meal in session.scalars(select(Meal).filter_by(participant=participant, day=day)):
+                if names.key(meal.name or "") == names.key(details.meal):
+                    return meal
+        participant = participant or Participant(
+            study_id=study_id, code=details.participant, key=key
+        )
+    return Meal(study_id=study_id, participant=participant, day=day, name=details.meal)

@@ -1,0 +1,64 @@
+"""Runs and their predictions."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, and_, exists, func, select, update
+from sqlalchemy.orm import Session
+
+from foodseg.store.schema.base import utc_now
+from foodseg.store.schema.experiment import Photo, PixelCount, Prediction, Run
+from foodseg.store.truths import count_pixels
+
+IS_SHOWN = and_(Prediction.photo_id == Photo.id, Prediction.run_id == Photo.run_id)
+
+
+def find_run(session: Session, study_id: int, fingerprint: str) -> Run | None:
+    return session.scalar(select(Run).filter_by(study_id=study_id, fingerprint=fingerprint))
+
+
+def latest_run(session: Session, study_id: int) -> Run | None:
+    """The run used last, of those that have analysed anything."""
+    query = select(Run).where(Run.study_id == study_id, exists().where(Prediction.run_id == Run.id))
+    return session.scalar(query.order_by(Run.used_at.desc()).limit(1))
+
+
+def use_run(session: Session, run: Run) -> None:
+    """Show this run's results again wherever it has any."""
+    run.used_at = utc_now()
+    session.add(run)
+    session.flush()
+    returning = Photo.study_id == run.study_id, Photo.run_id != run.id, is_analysed(run.id)
+    session.execute(update(Photo).where(*returning).values(run_id=run.id))
+
+
+def is_analysed(run_id: int) -> ColumnElement[bool]:
+    return exists().where(Prediction.photo_id == Photo.id, Prediction.run_id == run_id)
+
+
+def add_prediction(session: Session, prediction: Prediction) -> None:
+    """Does nothing if the photo has been deleted, or another process got there first."""
+    waiting = Photo.id == prediction.photo_id, ~is_analysed(prediction.run_id)
+    claim = update(Photo).where(*waiting).values(run_id=prediction.run_id).returning(Photo.id)
+    if session.scalar(claim):
+        session.add(prediction)
+        session.flush()
+        count_pixels(session, prediction)
+
+
+def shown_prediction(session: Session, photo_id: int) -> Prediction | None:
+    return session.scalar(select(Prediction).join(Photo, IS_SHOWN).where(Photo.id == photo_id))
+
+
+def pixel_counts(
+    session: Session, run_id: int, *conditions: ColumnElement[bool]
+) -> Sequence[tuple[int, int, int]]:
+    """(true food, said food, pixels), summed over the run's photos that meet the conditions."""
+    pair = PixelCount.true_food, PixelCount.said_food
+    query = (
+        select(*pair, func.sum(PixelCount.pixels))
+        .join(Prediction)
+        .join(Photo, Photo.id == Prediction.photo_id)
+        .where(Prediction.run_id == run_id, *conditions)
+        .group_by(*pair)
+    )
+    return [(true, said, pixels) for true, said, pixels in session.execute(query)]

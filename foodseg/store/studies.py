@@ -1,0 +1,40 @@
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from foodseg import names
+from foodseg.errors import FoodsegError
+from foodseg.store.foods import UNIDENTIFIED_NUMBER
+from foodseg.store.schema.experiment import Food, Study
+
+
+def all_studies(session: Session) -> list[Study]:
+    return list(session.scalars(select(Study).order_by(Study.key)))
+
+
+def find_study(session: Session, name: str) -> Study | None:
+    return session.scalar(select(Study).where(Study.key == names.key(name)))
+
+
+def get_study(session: Session, name: str) -> Study:
+    if study := find_study(session, name):
+        return study
+    known = ", ".join(study.name for study in all_studies(session))
+    hint = f"the studies are: {known}" if known else "import a folder to create one"
+    raise FoodsegError(f"There is no study “{name}”; {hint}.")
+
+
+def add_study(session: Session, name: str) -> Study:
+    study = Study(name=names.checked(name, "study's name"), key=names.key(name))
+    session.add(study)
+    session.flush()
+    session.add(
+        Food(
+            study_id=study.id,
+            number=UNIDENTIFIED_NUMBER,
+            name=names.UNIDENTIFIED,
+            key=names.UNIDENTIFIED,
+            listed=False,
+            description="",
+        )
+    )
+    return study

@@ -1,0 +1,3 @@
+from foodseg.cli import main
+
+main()

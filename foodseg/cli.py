@@ -1,0 +1,129 @@
+"""The `foodseg` command. Results go to standard output; progress and problems to standard error."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import foodseg
+from foodseg.errors import FoodsegError, Problem
+from foodseg.ui.terminal import print_scores, progress_bar
+from foodseg.vision.engines import DEFAULT_ENGINE
+
+app = typer.Typer(
+    help="Find and name the foods in meal photos. Data lives in FOODSEG_HOME.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Study = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
+Engine = Annotated[str, typer.Option(help="The method to use.")]
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="A loopback address.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
+) -> None:
+    """Run the dashboard."""
+    from foodseg.ui.server import serve
+
+    serve(host, port)
+
+
+@app.command("import")
+def import_folder(
+    study: Study,
+    folder: Annotated[Path, typer.Argument(help="A folder, a zip or one photo.")],
+) -> None:
+    """Add photos, masks and their tables to a study, creating it if need be."""
+    with progress_bar() as progress:
+        report = foodseg.import_folder(study, folder, progress)
+    _finish(report, report.problems, report.notes)
+
+
+@app.command()
+def train(
+    study: Study,
+    engine: Engine = DEFAULT_ENGINE,
+    hold_out: Annotated[
+        float, typer.Option(help="Per cent of participants to keep aside for `evaluate`.")
+    ] = 0,
+) -> None:
+    """Learn the study's foods from its masks."""
+    with progress_bar() as progress:
+        report = foodseg.train(study, engine, hold_out, progress)
+    _finish(report, report.problems)
+
+
+@app.command()
+def analyze(study: Study, engine: Engine = DEFAULT_ENGINE) -> None:
+    """Find the foods in every photo that has no up-to-date result."""
+    with progress_bar() as progress:
+        report = foodseg.analyze(study, engine, progress)
+    _finish(report, report.problems)
+
+
+@app.command()
+def evaluate(
+    study: Study,
+    engine: Engine = DEFAULT_ENGINE,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score against the masks of photos that the model has not learned from."""
+    with progress_bar() as progress:
+        evaluation = foodseg.evaluate(study, engine, progress)
+    if not as_json:
+        print_scores(evaluation)
+    _finish(
+        json.dumps(evaluation.as_dict()) if as_json else evaluation.basis(), evaluation.problems
+    )
+
+
+@app.command()
+def export(
+    study: Study,
+    out: Annotated[Path, typer.Argument(help="The folder to write to.")],
+    format: Annotated[str, typer.Option(help="masks: class-id PNGs and classes.csv.")] = "masks",
+) -> None:
+    """Write a study's results to a folder."""
+    with progress_bar() as progress:
+        report = foodseg.export(study, out, format, progress)
+    _finish(report)
+
+
+@app.command()
+def segment(
+    photos: Annotated[list[Path], typer.Argument(help="Photos, folders or zips.")],
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    foods: Annotated[Path | None, typer.Option(help="A table with a `name` column.")] = None,
+    study: Annotated[str | None, typer.Option(help="Use its foods and latest model.")] = None,
+    engine: Engine = DEFAULT_ENGINE,
+    mm_per_pixel: Annotated[float | None, typer.Option(help="Adds areas in cm².")] = None,
+) -> None:
+    """Write masks, overlays and an item list for some photos, storing nothing."""
+    with progress_bar() as progress:
+        report = foodseg.segment(photos, out, foods, study, engine, mm_per_pixel, progress)
+    _finish(report, report.problems, report.notes)
+
+
+def _finish(result: object, problems: Sequence[Problem] = (), notes: Sequence[str] = ()) -> None:
+    for line in (*notes, *(f"Skipped {problem}" for problem in problems)):
+        typer.echo(line, err=True)
+    typer.echo(str(result))
+    if problems:
+        raise typer.Exit(1)
+
+
+def main() -> None:
+    try:
+        app(prog_name="foodseg")
+    except FoodsegError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")

@@ -1,0 +1,69 @@
+"""Read and change the list of foods that a study looks for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from foodseg import names
+from foodseg.errors import FoodsegError
+from foodseg.formats.food_lists import ListedFood, is_background, read_food_list
+from foodseg.nutrition.builtin import builtin_foods
+from foodseg.store import foods as food_store
+from foodseg.store.database import reading, writing
+from foodseg.store.studies import get_study
+
+
+@dataclass(frozen=True)
+class StudyFood:
+    number: int
+    name: str
+    description: str
+
+
+def listed_foods(study: str) -> list[StudyFood]:
+    with reading() as session:
+        stored = food_store.foods_of(session, get_study(session, study).id)
+    return [StudyFood(food.number, food.name, food.description) for food in stored if food.listed]
+
+
+def add_names(study: str, typed: Iterable[str]) -> int:
+    """Returns how many were not on the list before, as the two below do."""
+    return _add(study, [ListedFood(names.checked(n, "food's name")) for n in typed if n.strip()])
+
+
+def add_from_table(study: str, data: bytes, file: str) -> int:
+    return _add(study, read_food_list(data, file))
+
+
+def add_builtin(study: str) -> int:
+    return _add(study, builtin_foods())
+
+
+def edit_food(study: str, number: int, name: str, description: str) -> None:
+    """A new name also applies to the food's masks and past results."""
+    name = names.checked(name, "food's name")
+    with writing() as session:
+        stored = food_store.foods_of(session, get_study(session, study).id)
+        (food,) = (each for each in stored if each.number == number)
+        if is_background(ListedFood(name)):
+            raise FoodsegError(f"“{name}” stands for everything that is not food.")
+        if any(other.key == names.key(name) for other in stored if other is not food):
+            raise FoodsegError(
+                f"This study already knows a food called “{name}”; add that one to the list."
+            )
+        food.name, food.key = name, names.key(name)
+        food.description = description.strip() and names.checked(description, "description")
+
+
+def remove_foods(study: str, numbers: Iterable[int]) -> None:
+    """Stop looking for these foods. Their masks and past results stay."""
+    unwanted = set(numbers)
+    with writing() as session:
+        for food in food_store.foods_of(session, get_study(session, study).id):
+            food.listed = food.listed and food.number not in unwanted
+
+
+def _add(study: str, foods: Iterable[ListedFood]) -> int:
+    before = len(listed_foods(study))
+    with writing() as session:
+        food_store.add_foods(session, get_study(session, study).id, foods, listed=True)
+    return len(listed_foods(study)) - before

@@ -1,0 +1,112 @@
+"""Ask for work in the background. The queue is in the database, so it outlasts every process."""
+
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy.orm import Session
+
+from foodseg.locations import data_folder
+from foodseg.store import jobs
+from foodseg.store.database import reading, writing
+from foodseg.store.schema.base import utc_now
+from foodseg.store.schema.experiment import Job
+from foodseg.store.studies import get_study
+from foodseg.vision.engines import DEFAULT_ENGINE
+
+ANALYZE, TRAIN = "analyze", "train"
+
+
+@dataclass(frozen=True)
+class Activity:
+    open: list[Job]  # the first is running, or next to run
+    last_ended: Job | None
+
+
+def start_analysis(study: str, engine: str = DEFAULT_ENGINE) -> None:
+    _submit(study, ANALYZE, {"engine": engine})
+
+
+def start_training(study: str, hold_out: float, engine: str = DEFAULT_ENGINE) -> None:
+    """An analysis with the new model follows it."""
+    _submit(study, TRAIN, {"engine": engine, "hold_out": hold_out})
+
+
+def cancel(study: str) -> None:
+    """Stop the study's work. What is finished stays."""
+    with writing() as session:
+        for job in jobs.open_jobs(session, get_study(session, study).id):
+            job.state, job.ended_at = "cancelled", utc_now()
+
+
+def activity(study: str) -> Activity:
+    with reading() as session:
+        study_id = get_study(session, study).id
+        found = Activity(jobs.open_jobs(session, study_id), jobs.last_ended_job(session, study_id))
+    if found.open:
+        worker_process.ensure_running()
+    return found
+
+
+def resume() -> None:
+    """Carry on with whatever was unfinished when foodseg last stopped."""
+    with reading() as session:
+        unfinished = jobs.open_jobs(session)
+    if unfinished:
+        worker_process.ensure_running()
+
+
+def enqueue(session: Session, study_id: int, kind: str, options: dict[str, Any]) -> None:
+    """Asking twice queues once. A running analysis does not count: it may lack new photos."""
+    waiting = [job for job in jobs.open_jobs(session, study_id) if job.state == "queued"]
+    if not any((job.kind, job.options) == (kind, options) for job in waiting):
+        session.add(Job(study_id=study_id, kind=kind, options=options, state="queued"))
+
+
+def worker_lock() -> FileLock:
+    """Held by the one worker. The system frees it however that process ends."""
+    return FileLock(data_folder() / "worker.lock")
+
+
+def _submit(study: str, kind: str, options: dict[str, Any]) -> None:
+    with writing() as session:
+        enqueue(session, get_study(session, study).id, kind, options)
+    worker_process.ensure_running()
+
+
+class _WorkerProcess:
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+        self._starting = threading.Lock()
+
+    def ensure_running(self) -> None:
+        with self._starting:
+            if self._child and self._child.poll() is None:
+                return
+            try:
+                with worker_lock().acquire(timeout=0):
+                    pass
+            except Timeout:
+                return
+            with (data_folder() / "worker.log").open("ab") as log:
+                self._child = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "foodseg.study.worker"],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                )
+
+    def stop(self) -> None:
+        """Its job stays open, and is resumed at the next start."""
+        with self._starting:
+            if self._child:
+                self._child.terminate()
+                self._child.wait()
+
+
+worker_process = _WorkerProcess()

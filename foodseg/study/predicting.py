@@ -1,0 +1,78 @@
+"""Feed photos to an engine a batch at a time, so that memory does not grow with their number."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from foodseg import names
+from foodseg.errors import FoodsegError, Problem
+from foodseg.progress import Progress
+from foodseg.store.foods import UNIDENTIFIED_NUMBER
+from foodseg.vision.engines import Predictor
+from foodseg.vision.prediction import UNIDENTIFIED, Prediction
+from foodseg.vision.regions import enlarge
+
+T = TypeVar("T")
+_BATCH = {"cpu": 2, "cuda": 16}
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: np.ndarray  # (H, W, 3) uint8 RGB, perhaps reduced
+    size: tuple[int, int]  # the photo's own upright width and height
+
+
+@dataclass(frozen=True)
+class Result(Generic[T]):
+    subject: T
+    picture: Picture
+    prediction: Prediction
+    item_map: np.ndarray  # at the photo's own size
+
+    @property
+    def foods(self) -> list[int]:
+        """Each item's food, by its number in the study."""
+        said = (item.food for item in self.prediction.items)
+        return [UNIDENTIFIED_NUMBER if food == UNIDENTIFIED else food for food in said]
+
+    def pixels(self, position: int) -> int:
+        return int(np.count_nonzero(self.item_map == position))
+
+
+def predict_each(
+    predictor: Predictor,
+    subjects: Sequence[T],
+    load: Callable[[T], Picture],
+    name: Callable[[T], str],
+    problems: list[Problem],
+    progress: Progress,
+) -> Iterator[Result[T]]:
+    """Yield a result for each subject that loads. The others are added to `problems`."""
+    batch = _BATCH[predictor.settings["device"]]
+    for start in range(0, len(subjects), batch):
+        progress("Analysing photos", start, len(subjects))
+        loaded = []
+        for subject in subjects[start : start + batch]:
+            try:
+                loaded.append((subject, load(subject)))
+            except FoodsegError as error:
+                problems.append(Problem(name(subject), str(error)))
+        predictions = predictor.predict([picture.pixels for _, picture in loaded])
+        for (subject, picture), prediction in zip(loaded, predictions, strict=True):
+            yield Result(subject, picture, prediction, enlarge(prediction.item_map, picture.size))
+    progress("Analysing photos", len(subjects), len(subjects))
+
+
+@dataclass
+class Report:
+    """How analysing or segmenting went."""
+
+    photos: int = 0
+    problems: list[Problem] = field(default_factory=list)  # photos that were left out
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        skipped = f"; {len(self.problems):,} skipped" if self.problems else ""
+        return f"Analysed {names.counted(self.photos, 'photo')}{skipped}."

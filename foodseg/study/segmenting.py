@@ -1,0 +1,140 @@
+"""Analyse photo files straight into a folder, storing nothing."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from PIL import Image
+
+from foodseg.errors import FoodsegError
+from foodseg.formats.food_lists import read_food_list
+from foodseg.formats.masks import encode_mask, renumber
+from foodseg.formats.output_folders import OutputFolder
+from foodseg.formats.overlays import draw_items
+from foodseg.formats.photos import decode_photo, encode_jpeg
+from foodseg.formats.sources import Source, from_disk
+from foodseg.formats.study_folders import mask_path, sort_files, stem_key, unique_name
+from foodseg.formats.tables import csv_bytes
+from foodseg.nutrition.builtin import builtin_foods
+from foodseg.progress import Progress, silent
+from foodseg.store.database import reading
+from foodseg.store.studies import get_study
+from foodseg.study.class_tables import ClassTable
+from foodseg.study.predicting import Picture, Report, Result, predict_each
+from foodseg.study.setups import Setup, current_setup, mark_for, setup_without_study
+from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE
+
+
+@dataclass(frozen=True)
+class _Named:
+    source: Source
+    name: str  # unique among the photos
+
+    @property
+    def overlay_path(self) -> str:
+        return f"overlays/{PurePosixPath(self.name).stem}.jpg"
+
+
+def segment(
+    photos: str | Path | Iterable[str | Path],
+    out: str | Path,
+    foods: str | Path | None = None,
+    study: str | None = None,
+    engine: str = DEFAULT_ENGINE,
+    mm_per_pixel: float | None = None,
+    progress: Progress = silent,
+) -> Report:
+    """Write `masks/`, `overlays/`, `classes.csv` and `items.csv` to `out`.
+
+    Args:
+        photos: photos, folders or zips.
+        foods: a table with a `name` column. Without it or `study`, the built-in list is used.
+        study: use this study's foods and latest model.
+        mm_per_pixel: the photos' scale, which adds each item's area to items.csv.
+    """
+    if mm_per_pixel is not None and not 0 < mm_per_pixel < math.inf:
+        raise FoodsegError("Millimetres per pixel must be a number above 0.")
+    setup = _setup(foods, study, engine)
+    report = Report()
+    named = _find_photos([photos] if isinstance(photos, str | Path) else photos, out, report)
+    written = (path for photo in named for path in (mask_path(photo.name), photo.overlay_path))
+    folder = OutputFolder(out, ["classes.csv", "items.csv", *written])
+
+    predictor = setup.predictor(progress)
+    classes = ClassTable(setup.foods, {})
+    folder.write("classes.csv", classes.to_csv())
+    rows = []
+    try:
+        for result in predict_each(
+            predictor, named, _load, lambda photo: str(photo.source.path), report.problems, progress
+        ):
+            _write_pictures(result, classes, folder)
+            rows += _item_rows(result, classes, mm_per_pixel)
+            report.photos += 1
+    finally:
+        header = ["photo", "food", "pixels", "confidence"] + (["area_cm2"] if mm_per_pixel else [])
+        folder.write("items.csv", csv_bytes(header, rows))
+    return report
+
+
+def _setup(foods: str | Path | None, study: str | None, engine: str) -> Setup:
+    if foods and study:
+        raise FoodsegError("Give either a food list or a study, not both.")
+    if study is not None:
+        with reading() as session:
+            return current_setup(session, get_study(session, study).id, engine)
+    if foods is None:
+        return setup_without_study(engine, builtin_foods())
+    table = Path(foods).expanduser()
+    if not table.is_file():
+        raise FoodsegError(f"There is no file {table}.")
+    setup = setup_without_study(engine, read_food_list(from_disk(table)[0].read(), str(table)))
+    if not setup.foods:
+        raise FoodsegError(f"{table} lists no foods.")
+    return setup
+
+
+def _find_photos(locations: Iterable[str | Path], out: str | Path, report: Report) -> list[_Named]:
+    own = [Path(out).expanduser().resolve() / part for part in ("overlays", "items.csv")]
+    sources = {found.path: found for place in locations for found in from_disk(place, skip=own)}
+    given = sort_files(sources.values())
+    report.problems += given.problems
+    if not given.photos:
+        raise FoodsegError(
+            str(given.problems[0]) if given.problems else "There are no photos there."
+        )
+    named, taken = [], set[str]()
+    for source in given.photos:
+        name = unique_name(source.path.name, taken.__contains__)
+        taken.add(stem_key(name))
+        named.append(_Named(source, name))
+        if name != source.path.name:
+            report.notes.append(f"{source.path} is called {name} in the results.")
+    return named
+
+
+def _load(photo: _Named) -> Picture:
+    decoded = decode_photo(photo.source.read(), PHOTO_SIDE)
+    return Picture(np.asarray(decoded.image), decoded.size)
+
+
+def _write_pictures(result: Result[_Named], classes: ClassTable, folder: OutputFolder) -> None:
+    ids = {position: classes.ids[food] for position, food in enumerate(result.foods, start=1)}
+    folder.write(mask_path(result.subject.name), encode_mask(renumber(result.item_map, ids)))
+    marks = [mark_for(food, classes.names[food]) for food in result.foods]
+    overlay = draw_items(result.picture.pixels, result.prediction.item_map, marks)
+    folder.write(result.subject.overlay_path, encode_jpeg(Image.fromarray(overlay)))
+
+
+def _item_rows(
+    result: Result[_Named], classes: ClassTable, mm_per_pixel: float | None
+) -> list[list[object]]:
+    rows = []
+    for index, (food, item) in enumerate(zip(result.foods, result.prediction.items, strict=True)):
+        pixels = result.pixels(index + 1)
+        area = [round(pixels * mm_per_pixel**2 / 100, 1)] if mm_per_pixel else []
+        name = classes.names[food]
+        rows.append([result.subject.name, name, pixels, round(item.confidence, 3), *area])
+    return rows

@@ -1,0 +1,75 @@
+"""What an analysis uses: an engine, a food list and perhaps a model."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from foodseg import names
+from foodseg.formats.food_lists import ListedFood, is_background
+from foodseg.formats.overlays import UNIDENTIFIED_COLOUR, Mark, food_colour
+from foodseg.nutrition.builtin import builtin_foods
+from foodseg.progress import Progress
+from foodseg.store import foods as food_store
+from foodseg.store.database import reading
+from foodseg.store.foods import UNIDENTIFIED_NUMBER
+from foodseg.store.models import latest_model, model_weights
+from foodseg.store.schema.experiment import Model
+from foodseg.vision.engines import REVISIONS, Predictor, check_engine, load_engine
+from foodseg.vision.prediction import Food
+
+
+@dataclass(frozen=True)
+class Setup:
+    engine: str
+    foods: dict[int, ListedFood]  # by their number in the study
+    model: Model | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for setups that give equal results."""
+        phrases = [(number, food.phrase) for number, food in self.foods.items()]
+        parts = self.engine, REVISIONS[self.engine], self.model and self.model.id, phrases
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def predictor(self, progress: Progress) -> Predictor:
+        weights = None
+        if self.model:
+            with reading() as session:
+                weights = model_weights(session, self.model.id)
+        progress("Loading the models", 0, 0)
+        foods = [Food(number, food.phrase) for number, food in self.foods.items()]
+        return load_engine(self.engine).predictor(foods, weights, progress)
+
+
+def current_setup(session: Session, study_id: int, engine: str) -> Setup:
+    """The study's list, or the built-in one if it has none, and its latest model."""
+    check_engine(engine)
+    stored = food_store.foods_of(session, study_id)
+    foods = {f.number: ListedFood(f.name, f.description, f.class_id) for f in stored if f.listed}
+    if not foods:
+        foods = _numbered(builtin_foods(), {food.key: food.number for food in stored})
+    return Setup(engine, foods, latest_model(session, study_id, engine))
+
+
+def setup_without_study(engine: str, foods: Iterable[ListedFood]) -> Setup:
+    check_engine(engine)
+    return Setup(engine, _numbered(foods, {names.UNIDENTIFIED: UNIDENTIFIED_NUMBER}))
+
+
+def mark_for(number: int, name: str) -> Mark:
+    """A food keeps one colour throughout its study."""
+    unidentified = number == UNIDENTIFIED_NUMBER
+    return Mark(UNIDENTIFIED_COLOUR if unidentified else food_colour(number - 2), name)
+
+
+def _numbered(foods: Iterable[ListedFood], numbers: dict[str, int]) -> dict[int, ListedFood]:
+    """Number foods as `add_foods` will, given the `numbers` in use by key."""
+    numbered: dict[int, ListedFood] = {}
+    for food in foods:
+        if not is_background(food):
+            numbered.setdefault(numbers.setdefault(names.key(food.name), len(numbers) + 1), food)
+    numbered.pop(UNIDENTIFIED_NUMBER, None)
+    return numbered

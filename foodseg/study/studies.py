@@ -1,0 +1,62 @@
+"""Create, summarise and delete studies."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from foodseg.errors import FoodsegError
+from foodseg.store import files, models, photos, runs, studies
+from foodseg.store.database import reading, writing
+from foodseg.store.schema.experiment import Photo
+from foodseg.store.truths import HAS_TRUTH
+from foodseg.study.setups import current_setup
+from foodseg.vision.engines import DEFAULT_ENGINE
+
+
+@dataclass(frozen=True)
+class StudySummary:
+    participants: int
+    photos: int
+    with_masks: int
+    analysed: int
+    waiting: int  # not yet analysed with today's model and food list
+    trained_at: datetime | None  # UTC
+    learned_from: int
+
+
+def study_names() -> list[str]:
+    with reading() as session:
+        return [study.name for study in studies.all_studies(session)]
+
+
+def create_study(name: str) -> str:
+    """Returns the name as stored."""
+    with writing() as session:
+        if existing := studies.find_study(session, name):
+            raise FoodsegError(f"There is already a study called “{existing.name}”.")
+        return studies.add_study(session, name).name
+
+
+def delete_study(study: str) -> None:
+    with writing() as session:
+        session.delete(studies.get_study(session, study))
+        session.flush()
+        unused = photos.drop_unused_images(session)
+    files.delete_photos(unused)
+
+
+def summarise(study: str) -> StudySummary:
+    with reading() as session:
+        study_id = studies.get_study(session, study).id
+        setup = current_setup(session, study_id, DEFAULT_ENGINE)
+        run = runs.find_run(session, study_id, setup.fingerprint)
+        total = photos.count_photos(session, study_id)
+        current = photos.count_photos(session, study_id, Photo.run_id == run.id) if run else 0
+        return StudySummary(
+            participants=len(photos.participant_codes(session, study_id)),
+            photos=total,
+            with_masks=photos.count_photos(session, study_id, HAS_TRUTH),
+            analysed=photos.count_photos(session, study_id, Photo.run_id.is_not(None)),
+            waiting=total - current,
+            trained_at=setup.model.created_at if setup.model else None,
+            learned_from=models.count_learned(session, setup.model.id) if setup.model else 0,
+        )

@@ -1,0 +1,86 @@
+"""Train an engine on a study's masks."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from foodseg import names
+from foodseg.errors import FoodsegError, Problem
+from foodseg.formats.masks import decode_mask
+from foodseg.progress import Progress, silent
+from foodseg.store import files
+from foodseg.store.database import reading, writing
+from foodseg.store.models import add_model
+from foodseg.store.photos import PhotoFile, photo_files
+from foodseg.store.studies import get_study
+from foodseg.store.truths import HAS_TRUTH, true_mask
+from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE, REVISIONS, check_engine, load_engine
+from foodseg.vision.prediction import Example
+
+
+@dataclass
+class TrainingReport:
+    photos: int
+    held_out: int
+    problems: list[Problem] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        aside = f"; {self.held_out:,} kept aside to measure accuracy" if self.held_out else ""
+        return f"Learned from {names.counted(self.photos, 'photo')}{aside}."
+
+
+def train(
+    study: str, engine: str = DEFAULT_ENGINE, hold_out: float = 0, progress: Progress = silent
+) -> TrainingReport:
+    """Learn a new model, which later analyses use.
+
+    Args:
+        hold_out: the per cent of participants to keep aside, so that accuracy can be measured.
+            A photo without a participant counts as one.
+    """
+    check_engine(engine)
+    if not 0 <= hold_out < 100:
+        raise FoodsegError("The share to keep aside must be at least 0 and below 100 per cent.")
+    with reading() as session:
+        labelled = photo_files(session, get_study(session, study).id, HAS_TRUTH)
+    if not labelled:
+        raise FoodsegError(f"“{study}” has no masks to learn from; import some with its photos.")
+    chosen = _without_held_out(labelled, hold_out)
+    gone = [photo for photo in chosen if not files.has_photo(photo.sha256)]
+    photos = sorted(set(chosen) - set(gone), key=lambda photo: (photo.sha256, photo.id))
+
+    progress("Loading the models", 0, 0)
+    examples = [
+        Example(
+            photo.sha256, partial(files.load_photo, photo.sha256, PHOTO_SIDE), partial(_mask, photo)
+        )
+        for photo in photos
+    ]
+    cache = files.feature_cache(engine, REVISIONS[engine])
+    weights = load_engine(engine).fit(examples, cache, progress)
+    with writing() as session:
+        add_model(session, get_study(session, study).id, engine, weights, photos)
+    problems = [Problem(photo.name, files.GONE) for photo in gone]
+    return TrainingReport(len(photos), len(labelled) - len(chosen), problems)
+
+
+def _without_held_out(photos: list[PhotoFile], per_cent: float) -> list[PhotoFile]:
+    """Chosen by hash, so that mostly the same people stay aside as a study grows."""
+
+    def owner(photo: PhotoFile) -> bytes:
+        return hashlib.sha256((photo.participant_key or photo.sha256).encode()).digest()
+
+    owners = sorted(set(map(owner, photos)))
+    count = max(round(len(owners) * per_cent / 100), 1) if per_cent else 0
+    aside = set(owners[: min(count, len(owners) - 1)])
+    return [photo for photo in photos if owner(photo) not in aside]
+
+
+def _mask(photo: PhotoFile) -> np.ndarray:
+    with reading() as session:
+        mask = true_mask(session, photo.id)
+    if mask is None:
+        raise FoodsegError(f"{photo.name} was deleted during training; train again.")
+    return decode_mask(mask)

@@ -1,0 +1,67 @@
+"""Progress and tables for the command line."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Table
+
+from foodseg.names import per_cent
+from foodseg.progress import Progress
+
+if TYPE_CHECKING:
+    from foodseg.study.evaluation import Evaluation
+
+_LOG_SECONDS = 10
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal; in a log, a line for each stage and every few seconds."""
+    if not sys.stderr.isatty():
+        yield _LogLines()
+        return
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn("{task.completed:,}/{task.total:,}"),
+        bars.TimeRemainingColumn(),
+    )
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+
+        def show(stage: str, done: int, total: int) -> None:
+            if bar.tasks and bar.tasks[0].description != stage:
+                bar.remove_task(bar.task_ids[0])
+            if not bar.tasks:
+                bar.add_task(stage, total=total or None)
+            bar.update(bar.task_ids[0], completed=done, total=total or None)
+
+        yield show
+
+
+class _LogLines:
+    def __init__(self) -> None:
+        self._stage, self._logged_at = "", 0.0
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if stage != self._stage or time.monotonic() - self._logged_at > _LOG_SECONDS:
+            self._stage, self._logged_at = stage, time.monotonic()
+            print(f"{stage}: {done:,}/{total:,}" if total else stage, file=sys.stderr)
+
+
+def print_scores(evaluation: "Evaluation") -> None:
+    table = Table("Food", box=None)
+    for heading in ("Precision", "Recall", "IoU"):
+        table.add_column(heading, justify="right")
+    for score in evaluation.foods:
+        table.add_row(score.food, *map(per_cent, (score.precision, score.recall, score.iou)))
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(table)
+    console.print(
+        f"\nmIoU {per_cent(evaluation.miou)}, mean accuracy {per_cent(evaluation.macc)}, "
+        f"food IoU {per_cent(evaluation.food_iou)}"
+    )

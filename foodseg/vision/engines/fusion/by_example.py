@@ -11,6 +11,7 @@ from foodseg.vision.engines.fusion.hypotheses import Hypotheses
 from foodseg.vision.engines.fusion.menus import in_company
 from foodseg.vision.engines.fusion.study_model import StudyModel
 
+_GENEROSITY = 0.7  # log-odds; without it, outlines run inside the food and areas come out small
 _OWN_SAY = 0.3  # a patch's own looks, against the vote of the segments that it lies in
 _FULL_ITEM = 8  # patches from which a segment counts as a whole item
 _ITEMS_A_MEAL = 4
@@ -33,7 +34,7 @@ class ExampleFinder:
         self._is_new = torch.cat([~is_listed.any(dim=0), is_listed.new_zeros(1)])
 
     def recognise(self, features: Tensor) -> Recognition:
-        food = self._model.outliner(features).sigmoid()
+        food = (self._model.outliner(features) + _GENEROSITY).sigmoid()
         share = food_share(food)
         patches = share > FOOD_PATCH
         odds = share.new_zeros(*share.shape, len(self._to_listed))

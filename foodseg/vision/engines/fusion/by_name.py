@@ -9,15 +9,16 @@ from torch import Tensor
 from foodseg.vision.backbones.siglip import SiglipImages
 from foodseg.vision.engines.fusion.belief import FOOD_PATCH, Belief, by_cell, food_share, widened
 from foodseg.vision.engines.fusion.close_ups import close_ups, crop
+from foodseg.vision.engines.fusion.containers import containers
 from foodseg.vision.engines.fusion.hypotheses import Hypotheses
 from foodseg.vision.engines.fusion.outlines import Outliner
 from foodseg.vision.engines.fusion.vocabulary import Vocabulary
 
 PLATE_EVIDENCE = 3.0  # what an empty part of a plate scores for the food beside it
 _TEXT_WEIGHT = 0.5
-_MAYBE_CONTAINER, _CONTAINER = 1.0, 1.5  # from the whole photo, and after a close-up
-_NOT_FOOD = -0.5
-_CLOSE_UP_WEIGHT = 1.5
+_CONTAINER = 1.5  # evidence after a close-up
+_NOT_FOOD = 0.5
+_CLOSE_UP_WEIGHT = 3.0  # against the whole photo
 
 
 class NameFinder:
@@ -34,7 +35,7 @@ class NameFinder:
         )
         text_says = by_cell(_TEXT_WEIGHT * (food_evidence - PLATE_EVIDENCE))
         open_food = (self._outliner(features) + text_says).sigmoid()
-        contained = by_cell(container_evidence > _MAYBE_CONTAINER)
+        contained = by_cell(containers(container_evidence, features))
         candidates = food_share(torch.maximum(open_food, contained)) > FOOD_PATCH
         if not candidates.any():
             no_names = features.new_zeros(*candidates.shape, len(self._vocabulary) + 1)

@@ -12,7 +12,8 @@ from foodseg.vision.regions import components
 from foodseg.vision.spectral import feature_affinity, normalized_cuts
 
 SCENE_COUNTS = (10, 18, 30)
-FOOD_COUNTS = (3, 4, 6, 8)
+HEAP_COUNTS = (2, 4, 6, 10)
+_MIN_SEGMENT = 8  # patches, on average; fewer are too small to name
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,9 @@ class Hypotheses:
 
     @classmethod
     def of_food(cls, features: Tensor, food: Tensor) -> "Hypotheses":
-        """Cut only the patches in the boolean (rows, columns) `food`, which is not empty."""
-        cuts = _segments(features, food, FOOD_COUNTS, 0.2, 15)
-        heaps = torch.stack([torch.from_numpy(part) for part in components(food.cpu().numpy())])
-        return cls(torch.cat([cuts, heaps.to(cuts)]))
+        """Cut each heap in the boolean (rows, columns) `food`, which is not empty, on its own."""
+        heaps = (torch.from_numpy(heap).to(food.device) for heap in components(food.cpu().numpy()))
+        return cls(torch.cat([_segments(features, heap, HEAP_COUNTS, 0.2, 15) for heap in heaps]))
 
     @property
     def cuts(self) -> int:
@@ -57,7 +57,7 @@ def _segments(
 ) -> Tensor:
     last_layer = features[keep][:, -LAYER_WIDTH:]
     affinity = feature_affinity(last_layer, keep.nonzero().float(), feature_scale, reach)
-    most = max(len(last_layer) // 4, 1)  # smaller segments are too small to name
+    most = max(len(last_layer) // _MIN_SEGMENT, 1)
     cuts = normalized_cuts(affinity, [min(count, most) for count in counts])
     members = torch.cat([F.one_hot(labels).T for labels in cuts]).float()
     masks = members.new_zeros(len(members), *keep.shape)

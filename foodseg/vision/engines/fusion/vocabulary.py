@@ -11,8 +11,9 @@ from foodseg.vision.engines.fusion.phrases import CONTAINED, NOT_FOOD, phrase_ve
 
 SCALE = 112.67  # SigLIP 2's own, from cosines to logits
 _SHARPNESS = 0.8
-_LIST_ADVANTAGE = 3.0  # logits by which an unlisted food must beat the list
-_FAIR_MATCH = 9.0  # a name that scores less than this fits no better than a guess
+# What a name must score to be believed: more where the region plainly shows some food.
+_FAIR_MATCH, _RISE_WITH_CLARITY = 3.0, 0.16
+_LIST_ADVANTAGE = 7.5  # logits by which an everyday food must beat the list
 
 
 def standard_phrases() -> tuple[list[str], Sequence[str], Sequence[str]]:
@@ -24,11 +25,12 @@ class Vocabulary:
     """Each method takes (R, C) region vectors."""
 
     def __init__(self, listed: Sequence[str], device: torch.device, progress: Progress) -> None:
-        self._listed, self._everyday, self._contained, self._not_food = (
+        everyday, contained, not_food = standard_phrases()
+        any_food = list(dict.fromkeys([*listed, *everyday, *contained]))
+        self._listed, self._everyday, self._contained, self._not_food, self._any_food = (
             SCALE * phrase_vectors(phrases, progress).to(device).T
-            for phrases in (listed, *standard_phrases())
+            for phrases in (listed, everyday, contained, not_food, any_food)
         )
-        self._any_food = torch.cat([self._listed, self._everyday, self._contained], dim=1)
 
     def __len__(self) -> int:
         return self._listed.shape[1]
@@ -46,8 +48,11 @@ class Vocabulary:
 
     def logits(self, regions: Tensor) -> Tensor:
         """(R, listed + 1): each listed food and, last, any other food."""
-        unlisted = (regions @ self._any_food).amax(dim=1) - _LIST_ADVANTAGE
-        unlisted = unlisted.clamp(min=_FAIR_MATCH)
+        any_food = regions @ self._any_food
+        unlisted = torch.maximum(
+            _FAIR_MATCH + _RISE_WITH_CLARITY * _best(any_food),
+            any_food.amax(dim=1) - _LIST_ADVANTAGE,
+        )
         return _SHARPNESS * torch.cat([regions @ self._listed, unlisted[:, None]], dim=1)
 
 

@@ -8,14 +8,7 @@ from PIL import Image
 
 from foodseg import names
 from foodseg.errors import FoodsegError
-from foodseg.formats.photos import opened_picture
-
-_QUARTER_TURNS = {
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
+from foodseg.formats.photos import QUARTER_TURNS, opened_picture, upright
 
 
 def encode_mask(mask: np.ndarray) -> bytes:
@@ -42,8 +35,8 @@ def fit_to_photo(mask: np.ndarray, size: tuple[int, int], orientation: int) -> n
     height, width = mask.shape
     if (width, height) == size:
         return mask
-    if (height, width) == size and orientation in _QUARTER_TURNS:
-        return np.asarray(Image.fromarray(mask).transpose(_QUARTER_TURNS[orientation]))
+    if (height, width) == size and orientation in QUARTER_TURNS:
+        return np.asarray(upright(Image.fromarray(mask), orientation))
     raise FoodsegError(
         f"The mask is {width}×{height} pixels, but its photo is {size[0]}×{size[1]}."
     )

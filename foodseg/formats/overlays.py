@@ -7,17 +7,17 @@ import cv2
 import numpy as np
 from PIL import ImageColor
 
+from foodseg.names import shortened
 from foodseg.vision.regions import bounding_box, enlarge
 
 # Okabe and Ito's colours and Paul Tol's, which colour-blind readers can tell apart.
 _PALETTE = (
     "#56B4E9", "#E69F00", "#009E73", "#F0E442", "#0072B2", "#D55E00", "#CC79A7",
-    "#332288", "#44BB99", "#882255", "#AAAA00", "#99DDFF", "#EE3377",
+    "#FFAABB", "#44BB99", "#AA4499", "#AAAA00", "#99DDFF", "#EE3377",
 )  # fmt: skip
 UNIDENTIFIED_COLOUR = "#BBBBBB"
 _FONT = cv2.FontFace("sans")
 _LAST_DRAWABLE = "\u052f"  # the font covers Latin and Cyrillic
-_LONGEST_LABEL = 32
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,12 @@ class Mark:
 
     colour: str
     name: str
+
+    @property
+    def ink(self) -> str:
+        """The colour of text on `colour`."""
+        is_light = np.dot(ImageColor.getrgb(self.colour), (0.3, 0.59, 0.11)) > 125
+        return "black" if is_light else "white"
 
 
 def food_colour(index: int) -> str:
@@ -56,33 +62,36 @@ def draw_items(
         cv2.drawContours(picture, outlines, -1, colour, line, cv2.LINE_AA)
         depth = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)
         x, y = cv2.minMaxLoc(depth)[3]
-        tags.append((_label(number, mark.name), colour, left + x, top + y))
+        tags.append((_label(number, mark.name), mark, left + x, top + y))
     placed: list[tuple[int, int, int, int]] = []
     for tag in tags if labels else ():
         _draw_tag(picture, placed, *tag)
     return picture
 
 
-def draw_confidence(photo: np.ndarray, confidence_map: np.ndarray) -> np.ndarray:
-    """Colour the photo from dark purple (0%) to yellow (100%)."""
+def draw_confidence(
+    photo: np.ndarray, item_map: np.ndarray, confidence_map: np.ndarray
+) -> np.ndarray:
+    """Colour the photo from dark purple (0%) to yellow (100%). Sure background stays grey."""
+    doubt = np.clip((95 - confidence_map.astype(np.float32)) / 20, 0, 1)
+    cover = cv2.resize(np.maximum(doubt, item_map > 0) * np.float32(0.8), photo.shape[1::-1])
     levels = cv2.resize(cv2.convertScaleAbs(confidence_map, alpha=2.55), photo.shape[1::-1])
     colours = cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB)
     grey = cv2.cvtColor(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    return cv2.addWeighted(colours, 0.7, grey, 0.3, 0)
+    return cv2.blendLinear(colours, grey, cover, 1 - cover)
 
 
 def _label(number: int, name: str) -> str:
     if max(name) > _LAST_DRAWABLE:
         return str(number)
-    short = name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
-    return f"{number}  {short}"
+    return f"{number}  {shortened(name)}"
 
 
 def _draw_tag(
     picture: np.ndarray,
     placed: list[tuple[int, int, int, int]],
     text: str,
-    colour: tuple[int, ...],
+    mark: Mark,
     x: int,
     y: int,
 ) -> None:
@@ -97,7 +106,6 @@ def _draw_tag(
         if not any(cv2.rectangleIntersectionArea(box, other) for other in placed):
             break
     placed.append(box)
+    colour, ink = map(ImageColor.getrgb, (mark.colour, mark.ink))
     cv2.rectangle(picture, box, colour, cv2.FILLED)
-    is_light = np.dot(colour, (0.3, 0.59, 0.11)) > 125
-    ink = (0, 0, 0) if is_light else (255, 255, 255)
     cv2.putText(picture, text, (left + size // 2, top + round(size * 1.12)), ink, _FONT, size, 500)

@@ -10,17 +10,27 @@ from datetime import datetime
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from foodseg.errors import FoodsegError
 
 pillow_heif.register_heif_opener()
-# MAX_PIXELS refuses what Pillow would only warn about.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# Pillow warns of odd tags, which are dropped anyway, and of sizes that MAX_PIXELS rules on.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 FORMATS = ("JPEG", "PNG", "HEIF", "WEBP")
 MAX_PIXELS = 120_000_000
 MIN_SIDE, MAX_SIDE = 16, 30_000
+QUARTER_TURNS = (5, 6, 7, 8)
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _SRGB = ImageCms.createProfile("sRGB")
 
 
@@ -36,21 +46,25 @@ def decode_photo(data: bytes, longest_side: int | None = None) -> DecodedPhoto:
     """Decode a JPEG, PNG, HEIC or WebP file, reduced to `longest_side` if that is given."""
     with opened_picture(data, FORMATS, "a JPEG, PNG, HEIC or WebP photo") as source:
         exif = source.getexif()
-        orientation = exif.get(ExifTags.Base.Orientation, 1)
+        tagged = exif.get(ExifTags.Base.Orientation)
+        orientation = int(tagged) if tagged in _TURNS else 1
         taken_at = _time_taken(exif)
         width, height = source.size
         if min(width, height) < MIN_SIDE:
             raise FoodsegError(f"At {width}×{height} pixels it is too small to show a meal.")
         wanted = reduced_size(source.size, longest_side or MAX_SIDE)
         source.draft(None, wanted)  # JPEG decodes several times faster at a fraction of its size
-        ImageOps.exif_transpose(source, in_place=True)
         image = _in_srgb(source)
-    if orientation in (5, 6, 7, 8):
-        width, height, wanted = height, width, (wanted[1], wanted[0])
     if image.size != wanted:
         image = image.resize(wanted, Image.Resampling.HAMMING, reducing_gap=2)
     image.info = {}
-    return DecodedPhoto(image, (width, height), orientation, taken_at)
+    size = (height, width) if orientation in QUARTER_TURNS else (width, height)
+    return DecodedPhoto(upright(image, orientation), size, orientation, taken_at)
+
+
+def upright(image: Image.Image, orientation: int) -> Image.Image:
+    """Pillow's `exif_transpose` also rewrites the tags, which fails on some cameras' own."""
+    return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
 
 
 def encode_jpeg(image: Image.Image, quality: int = 90) -> bytes:
@@ -80,7 +94,9 @@ def opened_picture(data: bytes, formats: Sequence[str], kind: str) -> Iterator[I
         raise too_large from None
     except UnidentifiedImageError:
         raise FoodsegError(f"It is not {kind}." if data else "The file is empty.") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except (FoodsegError, MemoryError):
+        raise
+    except Exception as error:  # Pillow's decoders raise errors of every kind
         raise FoodsegError("The file is damaged or incomplete.") from error
 
 

@@ -3,11 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice
+from typing import NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from foodseg import names
 from foodseg.errors import FoodsegError
@@ -20,6 +22,11 @@ _HEADER_SEARCH_ROWS = 30
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
 Cells = list[list[str]]
+
+
+class _Header(NamedTuple):
+    row: int
+    width: int
 
 
 @dataclass(frozen=True)
@@ -48,19 +55,14 @@ def read_table(data: bytes, file: str, column: str) -> list[Row]:
     """Read the rows below the header, which is the row that names `column`."""
     if len(data) > MAX_TABLE_BYTES:
         raise FoodsegError(f"{file} is larger than {MAX_TABLE_BYTES // 10**6} MB.")
-    is_workbook = file.lower().endswith(WORKBOOK_SUFFIXES)
-    readings = _sheets(data, file) if is_workbook else _splittings(data, file)
-    headers = [
-        (cells, index)
-        for cells in readings
-        for index, row in enumerate(cells[:_HEADER_SEARCH_ROWS])
-        if column in map(_column_name, row)
-    ]
-    if not headers:
+    if file.lower().endswith(WORKBOOK_SUFFIXES):
+        cells = max(_sheets(data, file), key=lambda sheet: _header(sheet, column).width)
+    else:
+        cells = _split(data, file, column)
+    header = _header(cells, column)
+    if not header.width:
         raise FoodsegError(f"{file} has no column called “{column}”.")
-    # The right delimiter gives the widest header; of equals, the first sheet or row wins.
-    cells, index = max(headers, key=lambda found: sum(map(bool, found[0][found[1]])))
-    return _rows_below(cells, index, file)
+    return _rows_below(cells, header.row, file)
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
@@ -101,35 +103,59 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", names.key(cell))
 
 
-def _splittings(data: bytes, file: str) -> list[Cells]:
+def _header(cells: Iterable[list[str]], column: str) -> _Header:
+    """The widest of the first rows that name `column`; of width 0 if none does."""
+    found = [
+        _Header(index, sum(map(bool, row)))
+        for index, row in enumerate(islice(cells, _HEADER_SEARCH_ROWS))
+        if column in map(_column_name, row)
+    ]
+    return max(found, key=lambda header: header.width, default=_Header(0, 0))
+
+
+def _split(data: bytes, file: str, column: str) -> Cells:
+    """Split CSV at the delimiter that gives the widest header."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise FoodsegError(
             f"{file} is not UTF-8 text; save it as “CSV UTF-8” or as an Excel workbook."
         ) from None
-    splittings = []
-    for delimiter in _DELIMITERS:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        try:
-            splittings.append(list(reader))
-        except csv.Error as error:
-            raise FoodsegError(f"{file}, row {reader.line_num}: {error}.") from None
-    return splittings
+
+    def rows(delimiter: str, strict: bool) -> Iterator[list[str]]:
+        lines = io.StringIO(text, newline="")
+        return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+    cells: Cells = []
+    try:
+        delimiter = max(_DELIMITERS, key=lambda each: _header(rows(each, False), column).width)
+        cells.extend(rows(delimiter, strict=True))
+    except csv.Error:
+        raise FoodsegError(
+            f"{file}, row {len(cells) + 1}: A quotation mark is stray or never closed."
+        ) from None
+    return cells
 
 
 def _sheets(data: bytes, file: str) -> list[Cells]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+        merges = not file.lower().endswith(".ods")  # which calamine cannot report
         return [
-            [[_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-            for sheet in sheets
+            _sheet_cells(workbook.get_sheet_by_name(name, load_merged_cells=merges))
+            for name in workbook.sheet_names
         ]
     except CalamineError:
         raise FoodsegError(f"{file} is not a readable workbook.") from None
+
+
+def _sheet_cells(sheet: CalamineSheet) -> Cells:
+    """A cell that is merged downwards, such as a participant's code, counts in each row."""
+    cells = [[_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in cells[top + 1 : bottom + 1]:
+            row[column : column + 1] = cells[top][column : column + 1]
+    return cells
 
 
 def _as_text(cell: object) -> str:

@@ -18,7 +18,7 @@ def foods_of(session: Session, study_id: int) -> list[Food]:
 
 def food_names(session: Session, study_id: int) -> dict[int, str]:
     rows = session.execute(select(Food.number, Food.name).filter_by(study_id=study_id))
-    return {0: names.BACKGROUND} | dict(rows.tuples().all())
+    return {0: names.BACKGROUND} | {row.number: row.name for row in rows}
 
 
 def add_foods(

@@ -26,9 +26,13 @@ def checked(name: str, what: str) -> str:
         raise FoodsegError(f"The {what} is empty.")
     if len(name) > MAX_NAME_LENGTH:
         raise FoodsegError(
-            f"The {what} “{name[:30]}…” is longer than {MAX_NAME_LENGTH} characters."
+            f"The {what} “{shortened(name)}” is longer than {MAX_NAME_LENGTH} characters."
         )
     return name
+
+
+def shortened(name: str, most: int = 32) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def counted(count: int, noun: str) -> str:

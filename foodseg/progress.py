@@ -4,7 +4,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Called with the stage, the steps done and the steps in all. It may raise to stop the work.
-Progress = Callable[[str, int, int], None]
+Progress = Callable[[str, int, int], object]
 
 
 def silent(stage: str, done: int, total: int) -> None:

@@ -1,12 +1,18 @@
 """Look through a study's photos, correct their details, and delete them."""
 
-from foodseg.formats.manifests import PhotoDetails
+import re
+
+from foodseg.errors import FoodsegError
+from foodseg.formats.dates import Moment
+from foodseg.formats.manifests import PHASES, PhotoDetails
 from foodseg.store import files, photos, search
 from foodseg.store.database import reading, writing
 from foodseg.store.foods import food_names
 from foodseg.store.search import PhotoFilter
 from foodseg.store.studies import get_study
 from foodseg.study.photo_views import PhotoView
+
+__all__ = ["PHASES", "Moment", "PhotoDetails", "PhotoFilter"]  # what pages build requests from
 
 
 def found_foods(study: str) -> list[str]:
@@ -26,9 +32,13 @@ def count_photos(study: str, wanted: PhotoFilter) -> int:
         return search.count_matches(session, get_study(session, study).id, wanted)
 
 
-def photo_ids(study: str, wanted: PhotoFilter) -> list[int]:
+def neighbours(study: str, wanted: PhotoFilter, photo_id: int) -> tuple[int | None, int | None]:
+    """The matching photos before and after this one."""
     with reading() as session:
-        return search.matching_ids(session, get_study(session, study).id, wanted)
+        ids = [None, *search.matching_ids(session, get_study(session, study).id, wanted), None]
+    if photo_id not in ids:
+        return None, None
+    return ids[ids.index(photo_id) - 1], ids[ids.index(photo_id) + 1]
 
 
 def photo_page(study: str, wanted: PhotoFilter, start: int, count: int) -> list[PhotoView]:
@@ -39,10 +49,16 @@ def photo_page(study: str, wanted: PhotoFilter, start: int, count: int) -> list[
         return [PhotoView(session, photos.get_photo(session, study_id, i), name_of) for i in ids]
 
 
-def view_photo(study: str, photo_id: int) -> PhotoView:
+def find_photo(study: str, photo_id: str) -> PhotoView | None:
+    """`photo_id` is as a link gives it, so it may be anything."""
+    if not re.fullmatch("[0-9]{1,15}", photo_id):
+        return None
     with reading() as session:
         study_id = get_study(session, study).id
-        photo = photos.get_photo(session, study_id, photo_id)
+        try:
+            photo = photos.get_photo(session, study_id, int(photo_id))
+        except FoodsegError:
+            return None
         return PhotoView(session, photo, food_names(session, study_id))
 
 

@@ -38,20 +38,25 @@ def add_builtin(study: str) -> int:
     return _add(study, builtin_foods())
 
 
-def edit_food(study: str, number: int, name: str, description: str) -> None:
-    """A new name also applies to the food's masks and past results."""
-    name = names.checked(name, "food's name")
+def edit_foods(study: str, edits: Iterable[StudyFood]) -> bool:
+    """Say whether anything changed. A new name also applies to masks and past results."""
+    before = listed_foods(study)
     with writing() as session:
-        stored = food_store.foods_of(session, get_study(session, study).id)
-        (food,) = (each for each in stored if each.number == number)
-        if is_background(ListedFood(name)):
-            raise FoodsegError(f"“{name}” stands for everything that is not food.")
-        if any(other.key == names.key(name) for other in stored if other is not food):
-            raise FoodsegError(
-                f"This study already knows a food called “{name}”; add that one to the list."
+        stored = {f.number: f for f in food_store.foods_of(session, get_study(session, study).id)}
+        for edit in edits:
+            food, name = stored[edit.number], names.checked(edit.name, "food's name")
+            if is_background(ListedFood(name)):
+                raise FoodsegError(f"“{name}” stands for everything that is not food.")
+            if any(other.key == names.key(name) for other in stored.values() if other is not food):
+                raise FoodsegError(
+                    f"This study already knows a food called “{name}”; add that one to the list."
+                )
+            food.name, food.key = name, names.key(name)
+            food.description = edit.description.strip() and names.checked(
+                edit.description, "description"
             )
-        food.name, food.key = name, names.key(name)
-        food.description = description.strip() and names.checked(description, "description")
+            session.flush()
+    return listed_foods(study) != before
 
 
 def remove_foods(study: str, numbers: Iterable[int]) -> None:

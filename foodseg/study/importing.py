@@ -16,7 +16,7 @@ from foodseg.formats.dates import Moment
 from foodseg.formats.food_lists import mask_classes, read_food_list
 from foodseg.formats.manifests import Manifest, ManifestEntry, PhotoDetails
 from foodseg.formats.photos import decode_photo
-from foodseg.formats.sources import Source, from_disk
+from foodseg.formats.sources import Source, from_disk, from_uploads
 from foodseg.formats.study_folders import StudyFiles, sort_files, stem_key, unique_name
 from foodseg.progress import Progress, silent
 from foodseg.store import files, photos
@@ -55,13 +55,23 @@ class ImportReport:
 
 def import_folder(study: str, folder: str | Path, progress: Progress = silent) -> ImportReport:
     """Import a folder, a zip or one photo, creating the study if need be."""
-    return import_files(study, from_disk(folder), PhotoDetails(), progress)
+    return _import(study, from_disk(folder), PhotoDetails(), progress)
 
 
-def import_files(
-    study: str, sources: Iterable[Source], defaults: PhotoDetails, progress: Progress = silent
+def import_uploads(
+    study: str,
+    files: Iterable[tuple[str, bytes]],
+    defaults: PhotoDetails,
+    progress: Progress = silent,
 ) -> ImportReport:
-    """`defaults` apply where no manifest says otherwise. A bad table stops it before it starts."""
+    """Import files given by name and content. `defaults` apply where no manifest says otherwise."""
+    return _import(study, from_uploads(files), defaults, progress)
+
+
+def _import(
+    study: str, sources: Iterable[Source], defaults: PhotoDetails, progress: Progress
+) -> ImportReport:
+    """A bad table stops it before it starts; a bad photo or mask is skipped."""
     given = sort_files(sources)
     if not (given.photos or given.masks or given.tables["classes"] or given.problems):
         raise FoodsegError("There are no photos to import there.")

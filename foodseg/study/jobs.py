@@ -36,6 +36,12 @@ def start_training(study: str, hold_out: float, engine: str = DEFAULT_ENGINE) ->
     _submit(study, TRAIN, {"engine": engine, "hold_out": hold_out})
 
 
+def retry(study: str) -> None:
+    """Ask again for the work that ended last."""
+    if job := activity(study).last_ended:
+        _submit(study, job.kind, job.options)
+
+
 def cancel(study: str) -> None:
     """Stop the study's work. What is finished stays."""
     with writing() as session:

@@ -58,7 +58,8 @@ class PhotoView:
         return self._with_items(self._pixels(), labels=True)
 
     def confidence(self) -> bytes:
-        return _jpeg(draw_confidence(self._pixels(), decode_mask(self._maps.confidence_map)))
+        maps = map(decode_mask, (self._maps.small_item_map, self._maps.confidence_map))
+        return _jpeg(draw_confidence(self._pixels(), *maps))
 
     def truth(self) -> bytes:
         mask = decode_mask(self._truth or b"")

@@ -1,7 +1,7 @@
 """Create, summarise and delete studies."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from foodseg.errors import FoodsegError
 from foodseg.store import files, models, photos, runs, studies
@@ -19,7 +19,7 @@ class StudySummary:
     with_masks: int
     analysed: int
     waiting: int  # not yet analysed with today's model and food list
-    trained_at: datetime | None  # UTC
+    trained_at: datetime | None
     learned_from: int
 
 
@@ -57,6 +57,8 @@ def summarise(study: str) -> StudySummary:
             with_masks=photos.count_photos(session, study_id, HAS_TRUTH),
             analysed=photos.count_photos(session, study_id, Photo.run_id.is_not(None)),
             waiting=total - current,
-            trained_at=setup.model.created_at if setup.model else None,
+            trained_at=setup.model.created_at.replace(tzinfo=UTC).astimezone()
+            if setup.model
+            else None,
             learned_from=models.count_learned(session, setup.model.id) if setup.model else 0,
         )

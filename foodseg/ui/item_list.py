@@ -1,0 +1,33 @@
+"""The items found in one photo, numbered as on its overlay."""
+
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from foodseg.study.photo_views import ItemView
+
+
+def show_items(items: Sequence[ItemView]) -> None:
+    rows = "".join(_row(number, item) for number, item in enumerate(items, start=1))
+    st.html(f'<ol class="fs-items">{rows}</ol>')
+
+
+def _row(number: int, item: ItemView) -> str:
+    others = [
+        f"{name} {_chance(chance)}" for name, chance in item.candidates if name != item.mark.name
+    ]
+    hint = "Or" if item.identified else "Nearest on the list"
+    sureness = f"{_chance(item.confidence)} sure" if item.identified else ""
+    return (
+        f'<li><span class="fs-number" style="background:{item.mark.colour};color:{item.mark.ink}">'
+        f"{number}</span><div><p><b>{escape(item.mark.name)}</b><span>{sureness}</span></p>"
+        f'<p class="fs-details">{max(item.share, 0.01):.0%} of the food by area</p>'
+        + (f'<p class="fs-details">{hint}: {escape(", ".join(others))}</p>' if others else "")
+        + "</div></li>"
+    )
+
+
+def _chance(chance: float) -> str:
+    """Rounding must not claim certainty."""
+    return "<1%" if chance < 0.01 else f"{min(chance, 0.99):.0%}"

@@ -1,0 +1,39 @@
+"""Run the dashboard as a user does."""
+
+import os
+import subprocess
+import urllib.request
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from support import free_port, wait_until
+
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    url: str
+
+    def status(self, path="/_stcore/health", **headers):
+        try:
+            with _DIRECT.open(urllib.request.Request(self.url + path, headers=headers)) as reply:
+                return reply.status
+        except OSError as error:
+            return getattr(error, "code", None)
+
+
+@contextmanager
+def serving(*command, cwd=None, **environment):
+    """`command` ends with the option that takes the port."""
+    port = free_port()
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
+    with subprocess.Popen([*map(str, command), str(port)], cwd=cwd, env=environment) as process:
+        server = Server(process, f"http://127.0.0.1:{port}")
+        try:
+            wait_until(lambda: server.status() == 200 or process.poll() is not None)
+            assert process.poll() is None
+            yield server
+        finally:
+            process.terminate()

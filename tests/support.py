@@ -1,0 +1,116 @@
+"""Drawn meals with exact masks, and other things that several test files need."""
+
+import csv
+import io
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+_BROWSERS = os.environ.get("FOODSEG_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"
+CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
+
+# id: name, colour, and the half axes of one piece
+FOODS = {
+    1: ("peas", (70, 150, 40), (7, 7)),
+    2: ("carrots", (235, 120, 25), (22, 7)),
+    5: ("kidney beans", (110, 25, 30), (11, 7)),
+}
+
+
+def draw_meal(seed):
+    """A 480×360 plate with two heaps of food, and its mask."""
+    rng = np.random.default_rng(seed)
+    photo = np.full((360, 480, 3), rng.integers(60, 110, 3), np.uint8)
+    mask = np.zeros(photo.shape[:2], np.uint8)
+    cv2.circle(photo, (240, 180), 172, (215, 215, 212), -1, cv2.LINE_AA)
+    cv2.circle(photo, (240, 180), 155, (238, 238, 235), -1, cv2.LINE_AA)
+    turn = rng.uniform(0, 2 * np.pi)
+    for place, food in enumerate(np.roll(list(FOODS), seed)[:2].tolist()):
+        _, colour, axes = FOODS[food]
+        centre = (240, 180) + 78 * _direction(turn + place * np.pi)
+        for _ in range(220):
+            at = centre + 52 * np.sqrt(rng.random()) * _direction(rng.uniform(0, 2 * np.pi))
+            piece = at.astype(int).tolist(), axes, rng.uniform(0, 180), 0, 360
+            lit = np.multiply(colour, rng.uniform(0.8, 1.1))
+            cv2.ellipse(photo, *piece, lit.tolist(), -1, cv2.LINE_AA)
+            cv2.ellipse(photo, *piece, (0.6 * lit).tolist(), 1, cv2.LINE_AA)
+            cv2.ellipse(mask, *piece, food, -1)
+    return photo, mask
+
+
+def _direction(angle):
+    return np.array([np.cos(angle), np.sin(angle)])
+
+
+def draw_study(folder, count, first=0):
+    """Photo n is `meal{n}.jpg`, by participant `P{n}`, on day n + 1 of March 2027."""
+    for part in ("photos", "masks"):
+        (folder / part).mkdir(parents=True)
+    manifest = ["photo,participant,taken_at,meal,phase"]
+    for n in range(first, first + count):
+        photo, mask = draw_meal(n)
+        Image.fromarray(photo).save(folder / "photos" / f"meal{n}.jpg", quality=92)
+        Image.fromarray(mask).save(folder / "masks" / f"meal{n}.png")
+        manifest.append(f"meal{n}.jpg,P{n},2027-03-{n % 28 + 1:02} 12:30,lunch,before")
+    classes = ["id,name", "0,background", *(f"{n},{food[0]}" for n, food in FOODS.items())]
+    (folder / "classes.csv").write_text("\n".join(classes))
+    (folder / "manifest.csv").write_text("\n".join(manifest))
+    return folder
+
+
+def encoded(pixels, format="JPEG", **options):
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, format, **options)
+    return buffer.getvalue()
+
+
+def camera_tags(orientation=1):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    exif[ExifTags.Base.Make] = "Telltale"
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2027:02:03 18:45:00"
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSLatitude] = (45.0, 24.0, 0.0)
+    return exif.tobytes()
+
+
+def read_csv(file):
+    return list(csv.DictReader(io.StringIO(file.read_text("utf-8-sig"))))
+
+
+def named_mask(folder, stem):
+    """A written mask as an array of food names."""
+    names = {int(row["id"]): row["name"] for row in read_csv(folder / "classes.csv")}
+    lookup = np.array([names.get(n, "") for n in range(max(names) + 1)])
+    return lookup[np.asarray(Image.open(folder / "masks" / f"{stem}.png"))]
+
+
+def run_python(*arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def run_foodseg(*arguments, **environment):
+    return run_python("-m", "foodseg", *arguments, **environment)
+
+
+def wait_until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]

@@ -1,0 +1,161 @@
+"""The default engine with its real networks. No test here uses a photo that is kept for scoring."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+import skimage.data
+import torch
+from PIL import Image
+
+from foodseg.formats.masks import decode_mask, renumber
+from foodseg.formats.photos import decode_photo
+from foodseg.nutrition.builtin import builtin_foods
+from foodseg.progress import silent
+from foodseg.vision.engines.fusion import engine
+from foodseg.vision.prediction import UNIDENTIFIED, Example, Food
+from support import FOODS, SHARED, draw_meal, read_csv
+
+DRAWN = [Food(number, food[0]) for number, food in FOODS.items()]
+
+
+def listing(*names):
+    return engine.predictor([Food(n, name) for n, name in enumerate(names, 1)], None, silent)
+
+
+def read(file):
+    return np.asarray(decode_photo(file.read_bytes(), 1280).image)
+
+
+def food_map(prediction):
+    foods = np.array([0, *(item.food for item in prediction.items)])
+    return foods[prediction.item_map]
+
+
+@pytest.fixture(scope="module")
+def everyday():
+    return listing(*(food.phrase for food in builtin_foods()))
+
+
+def test_the_built_in_list_has_about_250_different_foods():
+    assert 240 <= len({food.name for food in builtin_foods()}) == len(builtin_foods()) <= 260
+
+
+def test_a_prediction_has_outlines_four_names_an_item_and_a_confidence_map(everyday):
+    photo, mask = draw_meal(0)
+    (prediction,) = everyday.predict([photo])
+    assert ((prediction.item_map > 0) == (mask > 0)).mean() > 0.96
+    assert prediction.confidence_map.shape == mask.shape
+    assert prediction.confidence_map.max() <= 100
+    for position, item in enumerate(prediction.items, start=1):
+        chances = [chance for _, chance in item.candidates]
+        assert len(chances) == 4
+        assert chances == sorted(chances, reverse=True)
+        assert sum(chances) <= 1.001
+        assert item.food in (item.candidates[0][0], UNIDENTIFIED)
+        on_map = prediction.confidence_map[prediction.item_map == position].mean() / 100
+        assert on_map == pytest.approx(item.confidence, abs=0.15)
+
+
+def test_a_drink_is_found(everyday):
+    (prediction,) = everyday.predict([skimage.data.coffee()])
+    assert "coffee" in builtin_foods()[prediction.items[0].food - 1].name
+
+
+def test_a_photo_without_food_gives_no_items(everyday):
+    names = "astronaut", "chelsea", "brick", "grass", "coins", "page", "immunohistochemistry"
+    photos = [np.asarray(Image.fromarray(getattr(skimage.data, n)()).convert("RGB")) for n in names]
+    photos += [np.zeros((16, 16, 3), np.uint8), np.full((20, 3000, 3), 255, np.uint8)]
+    assert [prediction.items for prediction in everyday.predict(photos)] == [()] * len(photos)
+
+
+def test_a_food_outside_the_list_is_unidentified():
+    photo, mask = draw_meal(0)
+    (prediction,) = listing("peas", "pizza", "ice cream").predict([photo])
+    assert (food_map(prediction)[mask == 1] == 1).mean() > 0.9
+    assert (food_map(prediction)[mask == 2] == UNIDENTIFIED).mean() > 0.9
+
+
+def test_a_photo_gives_the_same_result_alone_in_a_batch_and_again(everyday):
+    photo = draw_meal(1)[0]
+    (alone,), (again,) = everyday.predict([photo]), everyday.predict([photo])
+    batched = everyday.predict([draw_meal(2)[0], skimage.data.coffee(), photo])[2]
+    assert alone.items == again.items
+    assert np.array_equal(alone.item_map, again.item_map)
+    assert (food_map(alone) == food_map(batched)).mean() > 0.99
+
+
+def learn_drawn(seeds, cache):
+    examples = [
+        Example(str(n), lambda n=n: draw_meal(n)[0], lambda n=n: draw_meal(n)[1]) for n in seeds
+    ]
+    return engine.fit(examples, cache, silent)
+
+
+def test_a_food_added_since_training_works_by_name(tmp_path):
+    model = learn_drawn([1, 4, 7, 10], tmp_path)
+    assert model == learn_drawn([1, 4, 7, 10], tmp_path)
+    photo, mask = draw_meal(0)
+    assert 2 not in draw_meal(1)[1]
+    (prediction,) = engine.predictor(DRAWN, model, silent).predict([photo])
+    assert (food_map(prediction) == mask)[mask > 0].mean() > 0.9
+
+
+def test_a_trained_model_finds_nothing_in_a_photo_without_food(tmp_path):
+    predictor = engine.predictor(DRAWN, learn_drawn([0, 1], tmp_path), silent)
+    predictions = predictor.predict([skimage.data.chelsea(), skimage.data.astronaut()])
+    assert [prediction.items for prediction in predictions] == [(), ()]
+
+
+@pytest.mark.shared
+def test_real_dishes_are_named_from_their_names_alone():
+    folders = sorted((SHARED / "dishes" / "train").iterdir())
+    predictor = listing(*(folder.name.replace("_", " ") for folder in folders))
+    predictions = predictor.predict([read(sorted(folder.iterdir())[3]) for folder in folders])
+    right = [p.items[0].food == n for n, p in enumerate(predictions, start=1) if p.items]
+    assert sum(right) >= 8
+
+
+@pytest.mark.shared
+def test_a_known_food_is_still_found_in_new_company(tmp_path):
+    """Half of a tray from one day beside half of a tray from another."""
+    folder = SHARED / "lunch" / "train"
+    menus = {}
+    for row in read_csv(folder / "manifest.csv"):
+        menus.setdefault(row["foods"], []).append(folder / "photos" / row["photo"])
+    menus = sorted(menus.values(), key=len)[-4:]
+
+    def mask_of(file):
+        return decode_mask((folder / "masks" / f"{file.stem}.png").read_bytes())
+
+    learned = [file for files in menus for file in files[1:7]]
+    examples = [Example(f.stem, partial(read, f), partial(mask_of, f)) for f in learned]
+    numbers = {int(n) for file in learned for n in np.unique(mask_of(file)) if n}
+    names = {int(row["id"]): row["name"] for row in read_csv(folder / "classes.csv")}
+    foods = [Food(number, names[number]) for number in sorted(numbers)]
+    predictor = engine.predictor(foods, engine.fit(examples, tmp_path, silent), silent)
+
+    right = total = 0
+    for one, other in zip(menus, menus[1:] + menus[:1], strict=True):
+        photo, mask = (
+            np.vstack([np.array_split(load(one[0]), 2)[0], np.array_split(load(other[0]), 2)[1]])
+            for load in (read, mask_of)
+        )
+        said = food_map(predictor.predict([photo])[0])
+        true = np.asarray(Image.fromarray(mask).resize(said.shape[::-1], Image.Resampling.NEAREST))
+        true = renumber(true, {number: number for number in numbers})
+        right, total = right + (said == true)[true > 0].sum(), total + (true > 0).sum()
+    assert right / total > 0.8
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_the_fastest_precision_agrees_with_float32_on_the_cpu(device, monkeypatch):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA GPU")
+    photos = [draw_meal(n)[0] for n in range(2)]
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: device == "cuda")
+    fast = engine.predictor(DRAWN, None, silent).predict(photos)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setenv("FOODSEG_PRECISION", "float32")
+    for one, other in zip(fast, engine.predictor(DRAWN, None, silent).predict(photos), strict=True):
+        assert (food_map(one) == food_map(other)).mean() > 0.99

@@ -1,0 +1,51 @@
+import sys
+import zipfile
+
+import psutil
+import pytest
+
+from servers import serving
+from support import ROOT, run_foodseg, run_python
+
+STARTS = {
+    "command": ("-m", "foodseg", "serve", "--port"),
+    "streamlit": ("-m", "streamlit", "run", ROOT / "app.py", "--server.port"),
+}
+
+
+@pytest.mark.parametrize("start", STARTS)
+def test_the_dashboard_is_for_this_computer_alone(start, tmp_path):
+    with serving(sys.executable, *STARTS[start], cwd=tmp_path) as server:
+        sockets = psutil.Process(server.process.pid).net_connections()
+        assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+        assert server.status("/") == 200
+        assert server.status("/", Host="study.example") == 400
+
+
+def test_an_address_other_than_its_own_is_refused():
+    done = run_foodseg("serve", "--host", "127.0.0.2")
+    assert done.returncode == 1
+    assert done.stderr.startswith("foodseg has no sign-in")
+    options = "--server.address", "127.0.0.2", "--server.port", "0", "--server.headless", "true"
+    done = run_python("-m", "streamlit", "run", ROOT / "app.py", *options)
+    assert done.returncode != 0
+    assert "foodseg has no sign-in" in done.stderr
+
+
+def test_the_wheel_adds_one_name_and_works_outside_the_checkout(folder, tmp_path, monkeypatch):
+    built = run_python("-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)
+    assert built.returncode == 0, built.stderr
+    site = tmp_path / "site"
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
+    assert [each.name for each in site.iterdir() if each.suffix != ".dist-info"] == ["foodseg"]
+    assert "foodseg = foodseg.cli:main" in next(site.glob("*/entry_points.txt")).read_text()
+    assert (site / "foodseg" / ".streamlit" / "config.toml").exists()
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    bundle = run_python("-c", "from foodseg.locations import BUNDLE; print(BUNDLE)").stdout
+    assert bundle.strip() == str(site / "foodseg")
+    assert run_foodseg("import", "s", folder / "photos" / "meal0.jpg").returncode == 0
+    assert run_foodseg("analyze", "s").stdout == "Analysed 1 photo.\n"
+    with serving(sys.executable, *STARTS["command"]) as server:
+        assert server.status("/") == 200

@@ -8,7 +8,7 @@ import skimage.data
 import torch
 from PIL import Image
 
-from foodseg.formats.masks import decode_mask, renumber
+from foodseg.formats.masks import decode_mask
 from foodseg.formats.photos import decode_photo
 from foodseg.nutrition.builtin import builtin_foods
 from foodseg.progress import silent
@@ -16,6 +16,7 @@ from foodseg.vision.engines.fusion import engine
 from foodseg.vision.prediction import UNIDENTIFIED, Example, Food
 from support import FOODS, SHARED, draw_meal, read_csv
 
+LUNCH = SHARED / "lunch" / "train"
 DRAWN = [Food(number, food[0]) for number, food in FOODS.items()]
 
 
@@ -116,34 +117,48 @@ def test_real_dishes_are_named_from_their_names_alone():
     assert sum(right) >= 8
 
 
-@pytest.mark.shared
-def test_a_known_food_is_still_found_in_new_company(tmp_path):
-    """Half of a tray from one day beside half of a tray from another."""
-    folder = SHARED / "lunch" / "train"
-    menus = {}
-    for row in read_csv(folder / "manifest.csv"):
-        menus.setdefault(row["foods"], []).append(folder / "photos" / row["photo"])
-    menus = sorted(menus.values(), key=len)[-4:]
+def mask_of(file):
+    return decode_mask((LUNCH / "masks" / f"{file.stem}.png").read_bytes())
 
-    def mask_of(file):
-        return decode_mask((folder / "masks" / f"{file.stem}.png").read_bytes())
 
+@pytest.fixture(scope="module")
+def menus():
+    """The photos of each of the four commonest menus."""
+    photos = {}
+    for row in read_csv(LUNCH / "manifest.csv"):
+        photos.setdefault(row["foods"], []).append(LUNCH / "photos" / row["photo"])
+    return sorted(photos.values(), key=len)[-4:]
+
+
+@pytest.fixture(scope="module")
+def lunch_model(menus, tmp_path_factory):
+    """It has not seen the first photo of any menu."""
     learned = [file for files in menus for file in files[1:7]]
     examples = [Example(f.stem, partial(read, f), partial(mask_of, f)) for f in learned]
     numbers = {int(n) for file in learned for n in np.unique(mask_of(file)) if n}
-    names = {int(row["id"]): row["name"] for row in read_csv(folder / "classes.csv")}
-    foods = [Food(number, names[number]) for number in sorted(numbers)]
-    predictor = engine.predictor(foods, engine.fit(examples, tmp_path, silent), silent)
+    names = {int(row["id"]): row["name"] for row in read_csv(LUNCH / "classes.csv")}
+    model = engine.fit(examples, tmp_path_factory.mktemp("features"), silent)
+    return engine.predictor([Food(n, names[n]) for n in sorted(numbers)], model, silent)
 
+
+@pytest.mark.shared
+def test_a_trained_model_does_not_force_its_names_on_foods_that_it_never_saw(lunch_model):
+    folders = sorted((SHARED / "dishes" / "train").iterdir())
+    predictions = lunch_model.predict([read(sorted(folder.iterdir())[3]) for folder in folders])
+    assert sum(p.items[0].food == UNIDENTIFIED for p in predictions if p.items) >= 7
+
+
+@pytest.mark.shared
+def test_a_known_food_is_still_found_in_new_company(lunch_model, menus):
+    """Half of a tray from one day beside half of a tray from another."""
     right = total = 0
     for one, other in zip(menus, menus[1:] + menus[:1], strict=True):
         photo, mask = (
             np.vstack([np.array_split(load(one[0]), 2)[0], np.array_split(load(other[0]), 2)[1]])
             for load in (read, mask_of)
         )
-        said = food_map(predictor.predict([photo])[0])
+        said = food_map(lunch_model.predict([photo])[0])
         true = np.asarray(Image.fromarray(mask).resize(said.shape[::-1], Image.Resampling.NEAREST))
-        true = renumber(true, {number: number for number in numbers})
         right, total = right + (said == true)[true > 0].sum(), total + (true > 0).sum()
     assert right / total > 0.8
 

@@ -56,12 +56,17 @@ class ExampleFinder:
         strange = recognition.likeness < calibration.strange
         unusual = recognition.likeness < calibration.unusual
         is_new = by_name.names @ self._is_new.float() > 0.5
-        is_unlisted = by_name.names[..., -1] > 0.5
+
+        # The stranger a region, the more its name rests on text, which may only confirm it:
+        # it does not look like any other learned food either.
+        trust = (recognition.likeness / calibration.strange).clamp(0, 1).square()[..., None]
+        kept = learned.names * (trust + (1 - trust) * by_name.names)
+        kept[..., -1] += (learned.names - kept).sum(dim=2)
 
         not_food = strange & ~widened(by_name.named)
-        renamed = (unusual & is_new) | (strange & is_unlisted)
+        renamed = unusual & is_new
         missed = is_new & ~widened(learned.named & ~renamed)
-        names = torch.where((renamed | missed)[..., None], by_name.names, learned.names)
+        names = torch.where((renamed | missed)[..., None], by_name.names, kept)
         food = torch.maximum(learned.food, by_name.food * by_cell(missed))
         return Belief(food * by_cell(~not_food), names * ~not_food[..., None])
 

@@ -1,0 +1,81 @@
+"""Run the `foodseg` command as a user does, and record its time and peak memory."""
+
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import cycle
+from pathlib import Path
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float  # from starting the process to its end
+    peak_mb: int  # resident, sampled every 20 ms
+
+
+def run(*arguments: object) -> Cost:
+    started, peak = time.perf_counter(), 0
+    command = [sys.executable, "-m", "foodseg", *map(str, arguments)]
+    with psutil.Popen(command, stdout=sys.stderr) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Cost(round(time.perf_counter() - started, 1), peak // 10**6)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """An empty folder, which also holds the data folder of the commands run meanwhile."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["FOODSEG_HOME"] = str(Path(folder) / "home")
+        yield Path(folder)
+
+
+def repeated(
+    source: Path, count: int, target: Path, distinct: bool = False, originals: int | None = None
+) -> Path:
+    """A study folder of `count` photos, going round `source` with a new participant each time."""
+    photos = sorted((source / "photos").iterdir())[:originals]
+    manifest = ["photo,participant"]
+    for part in ("photos", "masks"):
+        (target / part).mkdir(parents=True)
+    for number, photo in zip(range(count), cycle(photos)):
+        mark = (
+            str(number).encode() if distinct else b""
+        )  # after a JPEG's end, so only its hash changes
+        (target / "photos" / f"{number}.jpg").write_bytes(photo.read_bytes() + mark)
+        shutil.copy(source / "masks" / f"{photo.stem}.png", target / "masks" / f"{number}.png")
+        manifest.append(f"{number}.jpg,P{number // len(photos)}")
+    shutil.copy(source / "classes.csv", target)
+    (target / "manifest.csv").write_text("\n".join(manifest))
+    return target
+
+
+def report(work: str, **figures: object) -> None:
+    print(json.dumps({"work": work, **figures}), flush=True)
+
+
+def report_machine() -> None:
+    asked = "from foodseg.vision.hardware import Hardware; print(Hardware.detect())"
+    hardware = subprocess.check_output([sys.executable, "-c", asked], text=True).strip()
+    report(
+        "machine",
+        cores=os.cpu_count(),
+        system=platform.machine(),
+        torch=version("torch"),
+        hardware=hardware,
+    )

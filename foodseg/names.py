@@ -1,5 +1,6 @@
 """How names are tidied and compared, and how counts are put into words."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -8,10 +9,11 @@ from foodseg.errors import FoodsegError
 BACKGROUND = "background"
 UNIDENTIFIED = "unidentified food"
 MAX_NAME_LENGTH = 200
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
 
 
 def tidy(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub(" ", name)).split())
 
 
 def key(name: str) -> str:

@@ -133,3 +133,12 @@ def test_deleting_removes_the_files_that_no_other_study_uses(folder, home):
     studies.delete_study("s")
     assert len(list(home.glob("photos/*/*"))) == len(list(home.glob("thumbnails/*/*"))) == 1
     assert photos("other")["meal0.jpg"].original()
+
+
+def test_a_manifest_column_that_is_not_understood_is_pointed_out(folder):
+    (folder / "manifest.csv").write_text("photo,Subject\nmeal0.jpg,A\nmeal1.jpg,B\nlost.jpg,C")
+    assert foodseg.import_folder("s", folder).notes == [
+        "In the manifest but not imported: lost.jpg.",
+        "Not in the manifest: meal2.jpg.",
+        "Manifest columns that are not read: subject.",
+    ]

@@ -25,7 +25,7 @@ def moments(*dates):
     [
         'id,name\n1,crème brûlée\n2,"rice, white"\n',
         "\ufeffID;Name\r\n1;crème brûlée\r\n2;rice, white\r\n",
-        "id\tname\n1.0\t crème  brûlée \n\n\t\n2\trice, white",
+        "id\tname\n1.0\t crème  brûlée\0 \n\n\t\n2\trice, white",
         'Our foods,,\n\nname, id,notes\ncre\u0300me brûlée, 1,\n"rice, white", 2,x\n,,\n',
     ],
 )

@@ -8,6 +8,7 @@ from foodseg.formats.dates import Moment, read_moments
 from foodseg.formats.tables import read_table
 
 PHASES = ("before", "after")
+_COLUMNS = ("photo", "participant", "meal", "phase", "taken_at")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class ManifestEntry:
 class Manifest:
     def __init__(self, data: bytes, file: str) -> None:
         rows = read_table(data, file, "photo")
+        filled = dict.fromkeys(column for row in rows for column in row.cells if row[column])
+        self.unread_columns = [column for column in filled if column and column not in _COLUMNS]
         self.entries: dict[str, ManifestEntry] = {}
         for row, taken in zip(rows, read_moments(rows, "taken_at"), strict=True):
             phase = row["phase"].casefold()

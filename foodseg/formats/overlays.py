@@ -1,5 +1,6 @@
 """Draw results on a photo."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ _PALETTE = (
 )  # fmt: skip
 UNIDENTIFIED_COLOUR = "#BBBBBB"
 _FONT = cv2.FontFace("sans")
-_LAST_DRAWABLE = "\u052f"  # the font covers Latin and Cyrillic
+_DRAWABLE = re.compile("[ -\u017f\u0400-\u045f\u2013-\u201e]*")  # what the font covers
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def draw_confidence(
 
 
 def _label(number: int, name: str) -> str:
-    if max(name) > _LAST_DRAWABLE:
+    if not _DRAWABLE.fullmatch(name):
         return str(number)
     return f"{number}  {shortened(name)}"
 

@@ -158,9 +158,12 @@ class _Importer:
             for entry in manifest.entries.values()
             if entry not in self._matched
         ]
+        unread = sorted({name for each in self._manifests.values() for name in each.unread_columns})
         for missing, what in (
             (absent, "In the manifest but not imported"),
             (self._unlisted, "Not in the manifest"),
+            (unread, "Manifest columns that are not read"),
+            ([table.path for table in self._given.tables["weights"].values()], "Not read"),
         ):
             if missing:
                 self._report.notes.append(f"{what}: {names.some_of(missing)}.")

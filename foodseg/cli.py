@@ -40,10 +40,13 @@ def serve(
 def import_folder(
     study: Study,
     folder: Annotated[Path, typer.Argument(help="A folder, a zip or one photo.")],
+    food_folders: Annotated[
+        bool | None, typer.Option(help="Whether folders name foods. Default: if most look so.")
+    ] = None,
 ) -> None:
     """Add photos, masks and their tables to a study, creating it if need be."""
     with progress_bar() as progress:
-        report = foodseg.import_folder(study, folder, progress)
+        report = foodseg.import_folder(study, folder, food_folders, progress)
     _finish(report, report.problems, report.notes)
 
 
@@ -89,11 +92,16 @@ def evaluate(
 def export(
     study: Study,
     out: Annotated[Path, typer.Argument(help="The folder to write to.")],
-    format: Annotated[str, typer.Option(help="masks: class-id PNGs and classes.csv.")] = "masks",
+    format: Annotated[
+        str, typer.Option(help="masks, palette-masks, coco, coco-polygons or labelme.")
+    ] = "masks",
+    source: Annotated[
+        str, typer.Option(help="results (reviewed, else predicted), truth or predictions.")
+    ] = "results",
 ) -> None:
     """Write a study's results to a folder."""
     with progress_bar() as progress:
-        report = foodseg.export(study, out, format, progress)
+        report = foodseg.export(study, out, format, source, progress)
     _finish(report)
 
 
@@ -102,7 +110,7 @@ def segment(
     photos: Annotated[list[Path], typer.Argument(help="Photos, folders or zips.")],
     out: Annotated[Path, typer.Option(help="The folder to write to.")],
     foods: Annotated[Path | None, typer.Option(help="A table with a `name` column.")] = None,
-    study: Annotated[str | None, typer.Option(help="Use its foods and latest model.")] = None,
+    study: Annotated[str | None, typer.Option(help="Use its foods and model.")] = None,
     engine: Engine = DEFAULT_ENGINE,
     mm_per_pixel: Annotated[float | None, typer.Option(help="Adds areas in cm².")] = None,
 ) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import date
 
 from foodseg.errors import FoodsegError
 
@@ -35,6 +36,15 @@ def checked(name: str, what: str) -> str:
 
 def shortened(name: str, most: int = 32) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def natural_key(name: str) -> list[str]:
+    """Sorts P2 before P10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", key(name))]
+
+
+def day_in_words(day: date | None) -> str | None:
+    return f"{day.day} {day:%b %Y}" if day else None
 
 
 def counted(count: int, noun: str) -> str:

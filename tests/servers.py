@@ -2,12 +2,14 @@
 
 import os
 import subprocess
+import sys
 import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from support import free_port, wait_until
 
+SERVE = sys.executable, "-m", "foodseg", "serve", "--port"
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 

@@ -59,7 +59,7 @@ def test_bad_files_are_named_and_the_rest_go_in(folder):
     ("mask", "cause"),
     [
         (MASK[:100], "The mask is 480×100 pixels, but its photo is 480×360."),
-        (MASK * 7, "ids that are not in classes.csv: 7, 14."),
+        (MASK * 7, "ids that are not among the classes: 7, 14."),
         (PHOTO, "colour picture"),
     ],
     ids=["size", "ids", "colour"],

@@ -54,7 +54,7 @@ def test_training_is_followed_by_an_analysis_and_asking_twice_queues_once(folder
     with jobs.worker_lock():  # this test is the worker
         jobs.start_training("s", hold_out=20)
         jobs.start_training("s", hold_out=20)
-        assert [worker.run_next_job() for _ in range(3)] == [True, True, False]
+        assert [worker.run_next_job() for _ in range(4)] == [True, True, True, False]
     summary = studies.summarise("s")
     assert (summary.learned_from, summary.analysed, summary.waiting) == (2, 3, 0)
 

@@ -8,7 +8,7 @@ from foodseg.formats.dates import Moment, read_moments
 from foodseg.formats.tables import read_table
 
 PHASES = ("before", "after")
-_COLUMNS = ("photo", "participant", "meal", "phase", "taken_at")
+_COLUMNS = ("photo", "participant", "meal", "phase", "taken_at", "foods")
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class PhotoDetails:
 class ManifestEntry:
     photo: str
     details: PhotoDetails
+    foods: tuple[str, ...] = ()
 
 
 class Manifest:
@@ -72,9 +73,12 @@ class Manifest:
             details = PhotoDetails(
                 row.name("participant") or None, row.name("meal") or None, phase or None, taken
             )
+            foods = tuple(
+                names.checked(f, "food's name") for f in row["foods"].split(";") if f.strip()
+            )
             key = _path_key(row["photo"])
             if (
-                self.entries.setdefault(key, ManifestEntry(row["photo"], details)).details
+                self.entries.setdefault(key, ManifestEntry(row["photo"], details, foods)).details
                 != details
             ):
                 raise row.error(f"{row['photo']} is listed twice, with different details.")

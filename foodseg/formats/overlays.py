@@ -70,6 +70,20 @@ def draw_items(
     return picture
 
 
+def draw_crop(photo: np.ndarray, mask: np.ndarray, mark: Mark, side: int = 240) -> np.ndarray:
+    """A square around one item, outlined but not tinted. `mask` is boolean, of any size."""
+    inside = enlarge(mask.view(np.uint8), (photo.shape[1], photo.shape[0]))
+    top, left, bottom, right = bounding_box(inside)
+    scale = side / (1.15 * max(bottom - top, right - left, 20))
+    shift = (side - scale * (left + right)) / 2, (side - scale * (top + bottom)) / 2
+    move = np.array([[scale, 0, shift[0]], [0, scale, shift[1]]])
+    picture = cv2.warpAffine(photo, move, (side, side), borderValue=(128, 128, 128))
+    outlines, _ = cv2.findContours(
+        cv2.warpAffine(inside, move, (side, side)), cv2.RETR_LIST, cv2.CHAIN_APPROX_TC89_L1
+    )
+    return cv2.drawContours(picture, outlines, -1, ImageColor.getrgb(mark.colour), 2, cv2.LINE_AA)
+
+
 def draw_confidence(
     photo: np.ndarray, item_map: np.ndarray, confidence_map: np.ndarray
 ) -> np.ndarray:

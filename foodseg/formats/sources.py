@@ -39,7 +39,7 @@ class Source:
 
 def from_uploads(files: Iterable[tuple[str, bytes]]) -> list[Source]:
     """Files given as their name, which may include folders, and their content."""
-    sources = (Source(_path(name), partial(io.BytesIO, data)) for name, data in files)
+    sources = (Source(as_path(name), partial(io.BytesIO, data)) for name, data in files)
     return [source for source in sources if not _is_litter(source.path.parts)]
 
 
@@ -73,7 +73,7 @@ def unzipped(source: Source) -> list[Source]:
     packed = sum(member.compress_size for member in members)
     if sum(member.file_size for member in members) > MAX_ZIP_EXPANSION * packed + 10**7:
         raise FoodsegError(f"It would unpack to over {MAX_ZIP_EXPANSION} times its size.")
-    paths = {_path(member.filename.lstrip("/\\")): member for member in members}
+    paths = {as_path(member.filename.lstrip("/\\")): member for member in members}
     return [
         Source(source.path / path, partial(archive.open, paths[path]))
         for path in sorted(paths)
@@ -82,7 +82,7 @@ def unzipped(source: Source) -> list[Source]:
 
 
 def _on_disk(file: Path) -> Source:
-    return Source(_path(str(file)), lambda: file.open("rb"))
+    return Source(as_path(str(file)), lambda: file.open("rb"))
 
 
 def _is_litter(parts: Iterable[str]) -> bool:
@@ -93,5 +93,5 @@ def _is_litter(parts: Iterable[str]) -> bool:
     )
 
 
-def _path(name: str) -> PurePosixPath:
+def as_path(name: str) -> PurePosixPath:
     return PurePosixPath(os.fsencode(name).decode(errors="replace").replace("\\", "/"))

@@ -1,5 +1,6 @@
 """Sort a set of files into photos, their masks and the tables that describe them."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -11,29 +12,36 @@ from foodseg.formats.sources import Source, unzipped
 from foodseg.formats.tables import TABLE_SUFFIXES
 
 TABLES = ("classes", "manifest", "weights")
+_OTHER_LEGENDS = ("category_id.txt", "labelmap.txt")
+_PHOTO_FOLDERS = ("photos", "images", "img_dir", "jpegimages")
+_MASK_FOLDERS = ("masks", "ann_dir", "labels", "segmentationclass")
+# What annotation tools and public sets ship beside their data.
+_EXTRAS = re.compile(
+    r"(^|/)(imagesets/.*|segmentationobject/.*|(readme|licen[cs]e)[^/]*"
+    r"|(train|val|test)(_recipe1m_id)?\.txt|[^/]*\.cache)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass
 class StudyFiles:
-    """A table describes the photos in its own folder and below."""
+    """A table describes the files in its own folder and below."""
 
     photos: list[Source] = field(default_factory=list)
-    masks: dict[str, Source] = field(default_factory=dict)
+    masks: list[Source] = field(default_factory=list)  # PNG, or YOLO's text
+    json_files: list[Source] = field(default_factory=list)
     tables: dict[str, dict[PurePosixPath, Source]] = field(
         default_factory=lambda: {kind: {} for kind in TABLES}
     )
     problems: list[Problem] = field(default_factory=list)
 
-    def mask_for(self, photo: Source) -> Source | None:
-        return self.masks.get(_pairing_key(photo.path))
-
-    def table_for(self, photo: Source, kind: str) -> Source | None:
+    def table_for(self, file: Source, kind: str) -> Source | None:
         tables = self.tables[kind]
-        return next((tables[folder] for folder in photo.path.parents if folder in tables), None)
+        return next((tables[folder] for folder in file.path.parents if folder in tables), None)
 
 
 def sort_files(sources: Iterable[Source]) -> StudyFiles:
-    """Anything that is neither a mask nor a known table is taken for a photo."""
+    """Anything that is no known annotation or table is taken for a photo."""
     files = StudyFiles()
     for given in sources:
         try:
@@ -48,25 +56,32 @@ def sort_files(sources: Iterable[Source]) -> StudyFiles:
 
 def _file_away(source: Source, files: StudyFiles) -> None:
     path, kind = source.path, source.path.stem.lower()
-    if kind in TABLES and path.suffix.lower() in TABLE_SUFFIXES:
+    is_legend = path.name.lower() in _OTHER_LEGENDS or path.suffix.lower() in (".yaml", ".yml")
+    kind = "classes" if is_legend else kind
+    if is_legend or (kind in TABLES and path.suffix.lower() in TABLE_SUFFIXES):
         first = files.tables[kind].setdefault(path.parent, source)
         if first.path != path:
             raise FoodsegError(f"There is both {first.path} and {path.name}; keep only one.")
-    elif _layout_folder(path)[1] == "masks":
-        files.masks[_pairing_key(path)] = source
+    elif path.suffix.lower() == ".json":
+        files.json_files.append(source)
+    elif path.suffix.lower() in ("", ".txt", ".md", ".png", ".cache") and _EXTRAS.search(str(path)):
+        return
+    elif _layout_folder(path)[1] in _MASK_FOLDERS:
+        files.masks.append(source)
     else:
         files.photos.append(source)
 
 
 def _layout_folder(path: PurePosixPath) -> tuple[int, str | None]:
-    """The place and name of the innermost `photos` or `masks` folder."""
+    """The place and name of the innermost folder of photos or of masks."""
     for index, folder in reversed(list(enumerate(path.parent.parts))):
-        if folder.lower() in ("photos", "masks"):
+        if folder.lower() in (*_PHOTO_FOLDERS, *_MASK_FOLDERS):
             return index, folder.lower()
     return -1, None
 
 
-def _pairing_key(path: PurePosixPath) -> str:
+def pairing_key(path: PurePosixPath) -> str:
+    """Equal for a photo and its mask."""
     index, _ = _layout_folder(path)
     parts = [part for at, part in enumerate(path.with_suffix("").parts) if at != index]
     return names.key("/".join(parts))

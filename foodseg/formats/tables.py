@@ -65,6 +65,15 @@ def read_table(data: bytes, file: str, column: str) -> list[Row]:
     return _rows_below(cells, header.row, file)
 
 
+def decoded(data: bytes, file: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise FoodsegError(
+            f"{file} is not UTF-8 text; save it as “CSV UTF-8” or as an Excel workbook."
+        ) from None
+
+
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """UTF-8 CSV in which no text can run as a spreadsheet formula."""
     buffer = io.StringIO()
@@ -115,12 +124,7 @@ def _header(cells: Iterable[list[str]], column: str) -> _Header:
 
 def _split(data: bytes, file: str, column: str) -> Cells:
     """Split CSV at the delimiter that gives the widest header."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise FoodsegError(
-            f"{file} is not UTF-8 text; save it as “CSV UTF-8” or as an Excel workbook."
-        ) from None
+    text = decoded(data, file)
 
     def rows(delimiter: str, strict: bool) -> Iterator[list[str]]:
         lines = io.StringIO(text, newline="")

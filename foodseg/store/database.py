@@ -14,7 +14,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 from sqlalchemy.orm import Session
 
-from foodseg.errors import FoodsegError
+from foodseg.errors import BusyError, FoodsegError
 from foodseg.locations import BUNDLE, data_folder
 
 
@@ -44,7 +44,7 @@ def _transaction(begin: str) -> Iterator[Session]:
     except IntegrityError:
         raise
     except DatabaseError as error:
-        raise FoodsegError(f"The database {file} cannot be used: {error.orig}.") from error
+        raise BusyError(f"The database {file} cannot be used: {error.orig}.") from error
 
 
 @cache

@@ -30,9 +30,13 @@ def has_photo(sha256: str) -> bool:
 
 def load_photo(sha256: str, longest_side: int) -> np.ndarray:
     """(H, W, 3) uint8 RGB."""
-    file = _file("thumbnails" if longest_side <= THUMBNAIL_SIDE else "photos", sha256)
+    data = photo_bytes(sha256, "thumbnails" if longest_side <= THUMBNAIL_SIDE else "photos")
+    return np.asarray(decode_photo(data, longest_side).image)
+
+
+def photo_bytes(sha256: str, kind: str = "photos") -> bytes:
     try:
-        return np.asarray(decode_photo(file.read_bytes(), longest_side).image)
+        return _file(kind, sha256).read_bytes()
     except FileNotFoundError:
         raise FoodsegError(GONE) from None
 

@@ -15,6 +15,7 @@ def add_model(
     model = Model(study_id=study_id, engine=engine, weights=weights)
     session.add(model)
     session.flush()
+    choose(session, study_id, engine, model)
     session.add_all(
         LearnedPhoto(
             model_id=model.id,
@@ -25,9 +26,19 @@ def add_model(
     )
 
 
-def latest_model(session: Session, study_id: int, engine: str) -> Model | None:
-    query = select(Model).filter_by(study_id=study_id, engine=engine).order_by(Model.id.desc())
-    return session.scalar(query.limit(1))
+def models_of(session: Session, study_id: int, engine: str) -> list[Model]:
+    """Oldest first."""
+    query = select(Model).filter_by(study_id=study_id, engine=engine).order_by(Model.id)
+    return list(session.scalars(query))
+
+
+def chosen_model(session: Session, study_id: int, engine: str) -> Model | None:
+    return session.scalar(select(Model).filter_by(study_id=study_id, engine=engine, chosen=True))
+
+
+def choose(session: Session, study_id: int, engine: str, chosen: Model | None) -> None:
+    for model in models_of(session, study_id, engine):
+        model.chosen = model is chosen
 
 
 def model_weights(session: Session, model_id: int) -> bytes:

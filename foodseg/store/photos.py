@@ -1,5 +1,6 @@
 """A study's photos, and the participants and meals that they belong to."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, func, select
@@ -9,7 +10,7 @@ from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.dates import Moment
 from foodseg.formats.manifests import PhotoDetails
-from foodseg.store.schema.experiment import Meal, Participant, Photo
+from foodseg.store.schema.experiment import Meal, Participant, Photo, PhotoFood
 from foodseg.store.schema.image import Image
 
 
@@ -27,14 +28,14 @@ class PhotoFile(NamedTuple):
 def photo_files(
     session: Session, study_id: int, *conditions: ColumnElement[bool]
 ) -> list[PhotoFile]:
-    """Those never analysed first, then the latest uploads: what someone is waiting for."""
+    """Never analysed, then not reviewed, then the latest: first what someone is waiting for."""
     query = (
         select(Photo.id, Photo.name, Photo.sha256, Image.width, Image.height, Participant.key)
         .join(Photo.image)
         .join(Photo.meal)
         .outerjoin(Meal.participant)
         .where(Photo.study_id == study_id, *conditions)
-        .order_by(Photo.run_id.is_not(None), Photo.id.desc())
+        .order_by(Photo.run_id.is_not(None), Photo.review.is_not(None), Photo.id.desc())
     )
     return [PhotoFile(*row) for row in session.execute(query)]
 
@@ -56,8 +57,13 @@ def copies_of(session: Session, study_id: int, sha256: str) -> list[Photo]:
     return [photo for photo in photos if photo.study_id == study_id]
 
 
-def is_stem_taken(session: Session, study_id: int, stem_key: str) -> bool:
-    return bool(session.scalar(select(Photo.id).filter_by(study_id=study_id, stem_key=stem_key)))
+def photo_named(session: Session, study_id: int, stem_key: str) -> Photo | None:
+    return session.scalar(select(Photo).filter_by(study_id=study_id, stem_key=stem_key))
+
+
+def set_photo_foods(session: Session, photo_id: int, foods: Iterable[int]) -> None:
+    session.execute(delete(PhotoFood).filter_by(photo_id=photo_id))
+    session.add_all(PhotoFood(photo_id=photo_id, food=food) for food in set(foods))
 
 
 def participant_codes(session: Session, study_id: int) -> list[str]:

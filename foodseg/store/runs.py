@@ -19,15 +19,17 @@ def find_run(session: Session, study_id: int, fingerprint: str) -> Run | None:
 def latest_run(session: Session, study_id: int) -> Run | None:
     """The run used last, of those that have analysed anything."""
     query = select(Run).where(Run.study_id == study_id, exists().where(Prediction.run_id == Run.id))
-    return session.scalar(query.order_by(Run.used_at.desc()).limit(1))
+    return session.scalar(query.order_by(Run.used_at.desc().nulls_last()).limit(1))
 
 
 def use_run(session: Session, run: Run) -> None:
     """Show this run's results again wherever it has any."""
     run.used_at = utc_now()
-    session.add(run)
-    session.flush()
-    returning = Photo.study_id == run.study_id, Photo.run_id != run.id, is_analysed(run.id)
+    returning = (
+        Photo.study_id == run.study_id,
+        Photo.run_id.is_distinct_from(run.id),
+        is_analysed(run.id),
+    )
     session.execute(update(Photo).where(*returning).values(run_id=run.id))
 
 
@@ -35,11 +37,12 @@ def is_analysed(run_id: int) -> ColumnElement[bool]:
     return exists().where(Prediction.photo_id == Photo.id, Prediction.run_id == run_id)
 
 
-def add_prediction(session: Session, prediction: Prediction) -> None:
+def add_prediction(session: Session, prediction: Prediction, show: bool) -> None:
     """Does nothing if the photo has been deleted, or another process got there first."""
     waiting = Photo.id == prediction.photo_id, ~is_analysed(prediction.run_id)
-    claim = update(Photo).where(*waiting).values(run_id=prediction.run_id).returning(Photo.id)
-    if session.scalar(claim):
+    if photo := session.scalar(select(Photo).where(*waiting)):
+        if show:
+            photo.run_id = prediction.run_id
         session.add(prediction)
         session.flush()
         count_pixels(session, prediction)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Select, exists, func, select
+from sqlalchemy import Select, and_, exists, func, select
 from sqlalchemy.orm import Session
 
 from foodseg import names
 from foodseg.store.runs import IS_SHOWN
 from foodseg.store.schema.experiment import Food, Item, Meal, Participant, Photo, Prediction
+from foodseg.store.schema.review import Label
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,11 @@ def matching_ids(
 def found_foods(session: Session, study_id: int) -> set[int]:
     """The numbers of the foods in the results now shown."""
     query = select(Item.food).join(Prediction).join(Photo, IS_SHOWN)
-    return set(session.scalars(query.where(Photo.study_id == study_id).distinct()))
+    predicted = query.where(Photo.study_id == study_id, Photo.review.is_(None))
+    reviewed = (
+        select(Label.food).join(Photo).where(Photo.study_id == study_id, Photo.review.is_not(None))
+    )
+    return set(session.scalars(predicted.union(reviewed)))
 
 
 def _matching(study_id: int, wanted: PhotoFilter) -> Select[Any]:
@@ -67,5 +72,11 @@ def _matching(study_id: int, wanted: PhotoFilter) -> Select[Any]:
         query = query.join(Meal, Meal.id == Photo.meal_id).where(*of_meal)
     if of_item:
         has_item = exists().where(IS_SHOWN, Item.prediction_id == Prediction.id, *of_item)
-        query = query.where(has_item.correlate(Photo))
+        matches = and_(Photo.review.is_(None), has_item.correlate(Photo))
+        if not wanted.confidence:  # a reviewed photo has the reviewer's foods, and no confidence
+            has_label = exists().where(
+                Label.photo_id == Photo.id, Label.food == number.scalar_subquery()
+            )
+            matches |= and_(Photo.review.is_not(None), has_label)
+        query = query.where(matches)
     return query

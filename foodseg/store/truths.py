@@ -8,20 +8,28 @@ from foodseg.formats.masks import decode_mask, renumber
 from foodseg.metrics.confusion import count_pairs
 from foodseg.store.schema.experiment import Photo, PixelCount, Prediction, Truth
 
-HAS_TRUTH = exists().where(Truth.photo_id == Photo.id)
+IS_USABLE = Photo.review.is_distinct_from("unusable")
+HAS_TRUTH = exists().where(Truth.photo_id == Photo.id, IS_USABLE)
+_LATEST = select(Truth.author).where(Truth.photo_id == Photo.id).order_by(Truth.id.desc()).limit(1)
+TRUTH_IS_REVIEWED = _LATEST.scalar_subquery().is_not(None)
 
 
-def true_mask(session: Session, photo_id: int) -> bytes | None:
-    latest = select(Truth.mask).filter_by(photo_id=photo_id).order_by(Truth.id.desc()).limit(1)
+def latest_truth(session: Session, photo_id: int) -> Truth | None:
+    latest = select(Truth).filter_by(photo_id=photo_id).order_by(Truth.id.desc()).limit(1)
     return session.scalar(latest)
 
 
-def add_truth(session: Session, photo_id: int, mask: bytes) -> bool:
+def true_mask(session: Session, photo_id: int) -> bytes | None:
+    truth = latest_truth(session, photo_id)
+    return truth.mask if truth else None
+
+
+def add_truth(session: Session, photo_id: int, mask: bytes, author: str | None = None) -> bool:
     """Make `mask` the photo's truth, and say whether that changed anything."""
     previous = true_mask(session, photo_id)
     if previous and np.array_equal(decode_mask(previous), decode_mask(mask)):
         return False
-    session.add(Truth(photo_id=photo_id, mask=mask))
+    session.add(Truth(photo_id=photo_id, mask=mask, author=author))
     for prediction in session.scalars(select(Prediction).filter_by(photo_id=photo_id)).all():
         count_pixels(session, prediction)
     return True

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from sqlalchemy import ColumnElement
+from sqlalchemy.orm import Session
 
 import foodseg
 from foodseg.formats.masks import encode_mask
@@ -19,34 +20,41 @@ from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE, REVISIONS
 
 
 def analyze(study: str, engine: str = DEFAULT_ENGINE, progress: Progress = silent) -> Report:
-    """Analyse the photos that have no result from today's food list and latest model."""
+    """Analyse the photos that have no result from today's food list and model."""
     return analyze_where(*start_run(study, engine), progress)
 
 
 def start_run(study: str, engine: str) -> tuple[Run, Setup]:
-    """Create or continue the run for the study's present setup."""
+    """Create or continue the run for the study's present setup, and show its results."""
     with writing() as session:
         study_id = get_study(session, study).id
         setup = current_setup(session, study_id, engine)
-        add_foods(session, study_id, setup.foods.values(), listed=False)
-        run = runs.find_run(session, study_id, setup.fingerprint) or Run(
-            study_id=study_id,
-            model_id=setup.model.id if setup.model else None,
-            engine=engine,
-            fingerprint=setup.fingerprint,
-            settings={
-                "revision": REVISIONS[engine],
-                "foods": {number: food.phrase for number, food in setup.foods.items()},
-                "versions": {"foodseg": foodseg.__version__}
-                | {library: version(library) for library in ("torch", "transformers")},
-            },
-        )
+        run = run_for(session, study_id, setup)
         runs.use_run(session, run)
     return run, setup
 
 
+def run_for(session: Session, study_id: int, setup: Setup) -> Run:
+    add_foods(session, study_id, setup.foods.values(), listed=False)
+    run = runs.find_run(session, study_id, setup.fingerprint) or Run(
+        study_id=study_id,
+        model_id=setup.model.id if setup.model else None,
+        engine=setup.engine,
+        fingerprint=setup.fingerprint,
+        settings={
+            "revision": REVISIONS[setup.engine],
+            "foods": {number: food.phrase for number, food in setup.foods.items()},
+            "versions": {"foodseg": foodseg.__version__}
+            | {library: version(library) for library in ("torch", "transformers")},
+        },
+    )
+    session.add(run)
+    session.flush()
+    return run
+
+
 def analyze_where(
-    run: Run, setup: Setup, progress: Progress, *conditions: ColumnElement[bool]
+    run: Run, setup: Setup, progress: Progress, *conditions: ColumnElement[bool], show: bool = True
 ) -> Report:
     report = Report()
     with reading() as session:
@@ -62,7 +70,7 @@ def analyze_where(
     ):
         prediction = _as_rows(result, run.id)
         with writing() as session:
-            runs.add_prediction(session, prediction)
+            runs.add_prediction(session, prediction, show)
         report.photos += 1
     return report
 
@@ -79,6 +87,7 @@ def _as_rows(result: Result[PhotoFile], run_id: int) -> Prediction:
             pixels=result.pixels(position),
             confidence=round(item.confidence, 4),
             candidates=[[number, round(chance, 4)] for number, chance in item.candidates],
+            look=None if item.look is None else item.look.astype("<f2").tobytes(),
         )
         for position, (food, item) in enumerate(
             zip(result.foods, result.prediction.items, strict=True), start=1

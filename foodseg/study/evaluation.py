@@ -16,7 +16,7 @@ from foodseg.store.foods import food_names
 from foodseg.store.photos import count_photos
 from foodseg.store.schema.experiment import Run
 from foodseg.store.studies import get_study
-from foodseg.store.truths import HAS_TRUTH
+from foodseg.store.truths import HAS_TRUTH, TRUTH_IS_REVIEWED
 from foodseg.study.analysis import analyze_where, start_run
 from foodseg.vision.engines import DEFAULT_ENGINE
 
@@ -38,6 +38,7 @@ class Evaluation:
     learned_from: int  # photos; 0 for names alone
     photos: int  # scored
     left_out: dict[str, int]  # photos with masks: learned, same_participant, not_analysed
+    reviewed: int  # of the scored photos, those whose truth was made in review
     confusion: Confusion
     class_names: list[str]  # of `confusion.classes`
     problems: list[Problem] = field(default_factory=list)
@@ -76,10 +77,24 @@ class Evaluation:
         }
         left_out = [f"{n:,} {reasons[why]}" for why, n in self.left_out.items() if n]
         scored = f"Scored on {names.counted(self.photos, 'photo')}, analysed {how}."
+        if self.reviewed:
+            scored += (
+                f" The truth of {self.reviewed:,} of them was made by reviewing suggestions,"
+                " which flatters the model."
+            )
         return scored + (f" Left out: {'; '.join(left_out)}." if left_out else "")
 
     def as_dict(self) -> dict[str, Any]:
-        keys = "miou", "macc", "food_iou", "photos", "engine", "learned_from", "left_out"
+        keys = (
+            "miou",
+            "macc",
+            "food_iou",
+            "photos",
+            "engine",
+            "learned_from",
+            "left_out",
+            "reviewed",
+        )
         return {key: getattr(self, key) for key in keys} | {"foods": list(map(vars, self.foods))}
 
 
@@ -110,16 +125,17 @@ def latest_evaluation(study: str) -> Evaluation | None:
 
 def _score(session: Session, run: Run) -> Evaluation:
     is_fair = ~models.is_familiar(run.model_id)
-    labelled, learned, fair, scored = (
+    labelled, learned, fair, scored, reviewed = (
         count_photos(session, run.study_id, HAS_TRUTH, *conditions)
         for conditions in (
             (),
             (models.was_learned(run.model_id),),
             (is_fair,),
             (is_fair, runs.is_analysed(run.id)),
+            (is_fair, runs.is_analysed(run.id), TRUTH_IS_REVIEWED),
         )
     )
-    confusion = Confusion.from_pairs(runs.pixel_counts(session, run.id, is_fair))
+    confusion = Confusion.from_pairs(runs.pixel_counts(session, run.id, HAS_TRUTH, is_fair))
     name_of = food_names(session, run.study_id)
     return Evaluation(
         engine=run.engine,
@@ -130,6 +146,7 @@ def _score(session: Session, run: Run) -> Evaluation:
             "same_participant": labelled - learned - fair,
             "not_analysed": fair - scored,
         },
+        reviewed=reviewed,
         confusion=confusion,
         class_names=[name_of[number] for number in confusion.classes],
     )

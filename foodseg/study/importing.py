@@ -5,16 +5,15 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from sqlalchemy.orm import Session
 
 from foodseg import names
 from foodseg.errors import FoodsegError, Problem
-from foodseg.formats import masks
+from foodseg.formats.annotations.pairing import photo_name, read_annotations
 from foodseg.formats.dates import Moment
-from foodseg.formats.food_lists import mask_classes, read_food_list
-from foodseg.formats.manifests import Manifest, ManifestEntry, PhotoDetails
+from foodseg.formats.manifests import PhotoDetails
 from foodseg.formats.photos import decode_photo
 from foodseg.formats.sources import Source, from_disk, from_uploads
 from foodseg.formats.study_folders import StudyFiles, sort_files, stem_key, unique_name
@@ -24,8 +23,9 @@ from foodseg.store.database import reading, writing
 from foodseg.store.foods import add_foods
 from foodseg.store.schema.experiment import Photo
 from foodseg.store.schema.image import Image
-from foodseg.store.studies import add_study, find_study, get_study
-from foodseg.store.truths import add_truth
+from foodseg.store.studies import add_study, find_study
+from foodseg.study.descriptions import Descriptions
+from foodseg.study.imported_masks import ImportedMask, read_mask, save_mask
 
 _PHOTOS_A_COMMIT = 16
 _DECODERS = min(os.cpu_count() or 1, 4)  # each may hold a 48-megapixel photo
@@ -53,9 +53,15 @@ class ImportReport:
         return "; ".join(parts) + "."
 
 
-def import_folder(study: str, folder: str | Path, progress: Progress = silent) -> ImportReport:
-    """Import a folder, a zip or one photo, creating the study if need be."""
-    return _import(study, from_disk(folder), PhotoDetails(), progress)
+def import_folder(
+    study: str, folder: str | Path, food_folders: bool | None = None, progress: Progress = silent
+) -> ImportReport:
+    """Import a folder, a zip or one photo, creating the study if need be.
+
+    Args:
+        food_folders: whether each photo's folder names its food. By default, if most look so.
+    """
+    return _import(study, from_disk(folder), PhotoDetails(), food_folders, progress)
 
 
 def import_uploads(
@@ -65,17 +71,23 @@ def import_uploads(
     progress: Progress = silent,
 ) -> ImportReport:
     """Import files given by name and content. `defaults` apply where no manifest says otherwise."""
-    return _import(study, from_uploads(files), defaults, progress)
+    return _import(study, from_uploads(files), defaults, None, progress)
 
 
 def _import(
-    study: str, sources: Iterable[Source], defaults: PhotoDetails, progress: Progress
+    study: str,
+    sources: Iterable[Source],
+    defaults: PhotoDetails,
+    food_folders: bool | None,
+    progress: Progress,
 ) -> ImportReport:
     """A bad table stops it before it starts; a bad photo or mask is skipped."""
     given = sort_files(sources)
-    if not (given.photos or given.masks or given.tables["classes"] or given.problems):
+    if not any(
+        (given.photos, given.masks, given.json_files, given.tables["classes"], given.problems)
+    ):
         raise FoodsegError("There are no photos to import there.")
-    importer = _Importer(study, given, defaults.checked())
+    importer = _Importer(study, given, defaults.checked(), food_folders)
     with ThreadPoolExecutor(_DECODERS) as decoders:
         for start in range(0, len(given.photos), _PHOTOS_A_COMMIT):
             progress("Importing photos", start, len(given.photos))
@@ -83,9 +95,8 @@ def _import(
                 decoders.map(importer.read, given.photos[start : start + _PHOTOS_A_COMMIT])
             )
             with writing() as session:
-                study_id = get_study(session, study).id
                 for arrival in ready:
-                    importer.save(session, study_id, arrival)
+                    importer.save(session, arrival)
     progress("Importing photos", len(given.photos), len(given.photos))
     return importer.finish()
 
@@ -94,122 +105,84 @@ def _import(
 class _Arrival:
     source: Source
     image: Image | None = None
-    mask: bytes | None = None
+    mask: ImportedMask | None = None
     problem: Problem | None = None
 
 
 class _Importer:
-    def __init__(self, study: str, given: StudyFiles, defaults: PhotoDetails) -> None:
-        self._given, self._defaults = given, defaults
-        self._report = ImportReport(problems=list(given.problems))
-        self._manifests = {
-            table.path: Manifest(table.read(), str(table.path))
-            for table in given.tables["manifest"].values()
-        }
-        self._matched: set[ManifestEntry] = set()
-        self._unlisted: list[str] = []
-        self._food_numbers = self._add_foods(study)
+    def __init__(
+        self, study: str, given: StudyFiles, defaults: PhotoDetails, food_folders: bool | None
+    ) -> None:
+        self._annotations = read_annotations(given)
+        given.photos += self._annotations.embedded_photos
+        self._report = ImportReport(problems=given.problems + self._annotations.problems)
+        self._described = Descriptions(given, defaults, food_folders)
+        listed = self._annotations.foods + self._described.folder_foods
+        with writing() as session:
+            self._study_id = (find_study(session, study) or add_study(session, study)).id
+            # A manifest's foods are a diary's, and no reason to look for them in every photo.
+            rows = add_foods(session, self._study_id, listed, listed=True)
+            rows |= add_foods(session, self._study_id, self._described.manifest_foods, listed=False)
+        self._numbers = {key: food.number for key, food in rows.items()}
 
     def read(self, source: Source) -> _Arrival:
         """The slow part, safe on any thread: decode, and write the photo's files."""
-        arrival, at_fault = _Arrival(source), source
+        arrival, at_fault = _Arrival(source), source.path
         try:
-            arrival.image = _stored_image(source.read())
-            if mask := self._given.mask_for(source):
-                at_fault = mask
-                arrival.mask = self._read_mask(mask, source, arrival.image)
+            arrival.image = _stored_image(self._study_id, source)
+            if drawing := self._annotations.by_photo.get(source.path):
+                at_fault = drawing.file
+                arrival.mask = read_mask(drawing, arrival.image, self._numbers)
         except FoodsegError as error:
-            arrival.problem = Problem(str(at_fault.path), str(error))
+            arrival.problem = Problem(str(at_fault), str(error))
         return arrival
 
-    def save(self, session: Session, study_id: int, arrival: _Arrival) -> None:
+    def save(self, session: Session, arrival: _Arrival) -> None:
         if arrival.problem:
             self._report.problems.append(arrival.problem)
         if arrival.image is None:
             return
-        name, details = arrival.source.path.name, self._details(arrival.source)
-        copies = photos.copies_of(session, study_id, arrival.image.sha256)
+        name, (details, foods) = arrival.source.path.name, self._described.of(arrival.source)
+        copies = photos.copies_of(session, self._study_id, arrival.image.sha256)
         photo = _same_photo(copies, name, details)
         if photo:
             self._update(session, photo, name, details)
         else:
-            photo = _add_photo(session, study_id, arrival.image, name, details)
+            photo = _add_photo(session, self._study_id, arrival.image, name, details)
             self._report.added += 1
             if copies:
-                self._note(
-                    arrival.source,
-                    f"is the same picture as {copies[0].name}, with other details; both are kept",
-                )
+                same = f"is the same picture as {copies[0].name}, with other details; both are kept"
+                self._note(arrival.source, same)
             elif photo.name != name:
                 self._note(arrival.source, f"is called {photo.name} in the study")
+        if numbers := [self._numbers[key] for key in map(names.key, foods) if key in self._numbers]:
+            photos.set_photo_foods(session, photo.id, numbers)
         if arrival.mask:
-            self._report.masks += add_truth(session, photo.id, arrival.mask)
+            self._save_mask(session, photo, arrival.mask)
 
     def finish(self) -> ImportReport:
-        paired = {self._given.mask_for(photo) for photo in self._given.photos}
-        self._report.problems += [
-            Problem(str(mask.path), "There is no photo of that name beside its masks folder.")
-            for mask in self._given.masks.values()
-            if mask not in paired
-        ]
-        absent = [
-            entry.photo
-            for manifest in self._manifests.values()
-            for entry in manifest.entries.values()
-            if entry not in self._matched
-        ]
-        unread = sorted({name for each in self._manifests.values() for name in each.unread_columns})
-        for missing, what in (
-            (absent, "In the manifest but not imported"),
-            (self._unlisted, "Not in the manifest"),
-            (unread, "Manifest columns that are not read"),
-            ([table.path for table in self._given.tables["weights"].values()], "Not read"),
-        ):
-            if missing:
-                self._report.notes.append(f"{what}: {names.some_of(missing)}.")
+        for drawing in self._annotations.without_photo:
+            try:
+                with writing() as session:
+                    name = photo_name(drawing)
+                    photo = photos.photo_named(session, self._study_id, stem_key(name))
+                    if photo is None:
+                        raise FoodsegError(f"There is no photo for {name}, here or in the study.")
+                    self._save_mask(session, photo, read_mask(drawing, photo.image, self._numbers))
+            except FoodsegError as error:
+                self._report.problems.append(Problem(str(drawing.file), str(error)))
+        self._report.notes += self._described.notes()
         return self._report
 
-    def _add_foods(self, study: str) -> dict[PurePosixPath, dict[int, int]]:
-        """For each classes.csv that has masks, the study's food number for each of its ids."""
-        tables = self._given.tables["classes"].values()
-        lists = {table: read_food_list(table.read(), str(table.path)) for table in tables}
-        masked = (photo for photo in self._given.photos if self._given.mask_for(photo))
-        with_masks = {self._given.table_for(photo, "classes") for photo in masked}
-        numbers = {}
-        with writing() as session:
-            study_id = (find_study(session, study) or add_study(session, study)).id
-            for table, foods in lists.items():
-                rows = add_foods(session, study_id, foods, listed=True)
-                if table in with_masks:
-                    numbers[table.path] = {
-                        class_id: rows[names.key(food.name)].number if food else 0
-                        for class_id, food in mask_classes(foods, str(table.path)).items()
-                    }
-        return numbers
-
-    def _read_mask(self, source: Source, photo: Source, image: Image) -> bytes:
-        table = self._given.table_for(photo, "classes")
-        if table is None:
-            raise FoodsegError("There is no classes.csv to say which food each id stands for.")
-        numbers = self._food_numbers[table.path]
-        mask = masks.decode_mask(source.read())
-        mask = masks.fit_to_photo(mask, (image.width, image.height), image.orientation)
-        masks.check_ids(mask, numbers)
-        return masks.encode_mask(masks.renumber(mask, numbers))
-
-    def _details(self, photo: Source) -> PhotoDetails:
-        table = self._given.table_for(photo, "manifest")
-        if table is None:
-            return self._defaults
-        if entry := self._manifests[table.path].find(photo.path):
-            self._matched.add(entry)
-            return entry.details.over(self._defaults)
-        self._unlisted.append(photo.path.name)
-        return self._defaults
+    def _save_mask(self, session: Session, photo: Photo, mask: ImportedMask) -> None:
+        if photo.review is None:
+            self._report.masks += save_mask(session, photo, mask)
+        else:
+            self._report.notes.append(f"{photo.name} keeps its review; its mask was not imported.")
 
     def _update(self, session: Session, photo: Photo, name: str, details: PhotoDetails) -> None:
         self._report.already_there += 1
-        if photo.original_name != name:
+        if stem_key(name) not in (stem_key(photo.original_name), photo.stem_key):
             self._report.notes.append(f"{name} is the same picture as {photo.name}.")
         stored = photos.details_of(photo)
         wanted = details.over(stored)
@@ -221,12 +194,16 @@ class _Importer:
         self._report.notes.append(f"{source.path} {remark}.")
 
 
-def _stored_image(data: bytes) -> Image:
+def _stored_image(study_id: int, source: Source) -> Image:
+    data = source.read()
     sha256 = hashlib.sha256(data).hexdigest()
     with reading() as session:
         known = session.get(Image, sha256)
+        namesake = photos.photo_named(session, study_id, stem_key(source.path.name))
     if known and files.has_photo(sha256):
         return known
+    if namesake and files.has_photo(namesake.sha256) and files.photo_bytes(namesake.sha256) == data:
+        return namesake.image  # foodseg's own export, come back
     decoded = decode_photo(data)
     files.save_photo(sha256, decoded.image)
     width, height = decoded.size
@@ -244,7 +221,11 @@ def _same_photo(copies: list[Photo], name: str, details: PhotoDetails) -> Photo 
 
     Two people may share a meal and its photo, so another participant makes another photo.
     """
-    namesakes = [photo for photo in copies if photo.original_name == name]
+    namesakes = [
+        photo
+        for photo in copies
+        if stem_key(name) in (stem_key(photo.original_name), photo.stem_key)
+    ]
     whose = PhotoDetails(participant=details.participant)
     matches = (
         [photo for photo in namesakes if details.fits(photos.details_of(photo))]
@@ -257,7 +238,7 @@ def _same_photo(copies: list[Photo], name: str, details: PhotoDetails) -> Photo 
 def _add_photo(
     session: Session, study_id: int, image: Image, name: str, details: PhotoDetails
 ) -> Photo:
-    unique = unique_name(name, lambda key: photos.is_stem_taken(session, study_id, key))
+    unique = unique_name(name, lambda key: bool(photos.photo_named(session, study_id, key)))
     photo = Photo(
         study_id=study_id,
         image=session.merge(image),

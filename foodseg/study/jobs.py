@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +19,7 @@ from foodseg.store.schema.experiment import Job
 from foodseg.store.studies import get_study
 from foodseg.vision.engines import DEFAULT_ENGINE
 
-ANALYZE, TRAIN = "analyze", "train"
+ANALYZE, TRAIN, COMPARE = "analyze", "train", "compare"
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,14 @@ def start_analysis(study: str, engine: str = DEFAULT_ENGINE) -> None:
 
 
 def start_training(study: str, hold_out: float, engine: str = DEFAULT_ENGINE) -> None:
-    """An analysis with the new model follows it."""
+    """A comparison with the model now in use follows it, then an analysis with the new one."""
     _submit(study, TRAIN, {"engine": engine, "hold_out": hold_out})
+
+
+def start_comparison(
+    study: str, model_ids: Sequence[int | None], engine: str = DEFAULT_ENGINE
+) -> None:
+    _submit(study, COMPARE, {"engine": engine, "model_ids": list(model_ids)})
 
 
 def retry(study: str) -> None:

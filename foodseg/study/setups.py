@@ -15,7 +15,7 @@ from foodseg.progress import Progress
 from foodseg.store import foods as food_store
 from foodseg.store.database import reading
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
-from foodseg.store.models import latest_model, model_weights
+from foodseg.store.models import chosen_model, model_weights
 from foodseg.store.schema.experiment import Model
 from foodseg.vision.engines import REVISIONS, Predictor, check_engine, load_engine
 from foodseg.vision.prediction import Food
@@ -45,13 +45,13 @@ class Setup:
 
 
 def current_setup(session: Session, study_id: int, engine: str) -> Setup:
-    """The study's list, or the built-in one if it has none, and its latest model."""
+    """The study's list, or the built-in one if it has none, and the model in use."""
     check_engine(engine)
     stored = food_store.foods_of(session, study_id)
     foods = {f.number: ListedFood(f.name, f.description, f.class_id) for f in stored if f.listed}
     if not foods:
         foods = _numbered(builtin_foods(), {food.key: food.number for food in stored})
-    return Setup(engine, foods, latest_model(session, study_id, engine))
+    return Setup(engine, foods, chosen_model(session, study_id, engine))
 
 
 def setup_without_study(engine: str, foods: Iterable[ListedFood]) -> Setup:

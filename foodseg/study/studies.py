@@ -1,12 +1,11 @@
 """Create, summarise and delete studies."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from foodseg.errors import FoodsegError
 from foodseg.store import files, models, photos, runs, studies
 from foodseg.store.database import reading, writing
-from foodseg.store.schema.experiment import Photo
+from foodseg.store.schema.experiment import REVIEWED, Photo
 from foodseg.store.truths import HAS_TRUTH
 from foodseg.study.setups import current_setup
 from foodseg.vision.engines import DEFAULT_ENGINE
@@ -19,7 +18,7 @@ class StudySummary:
     with_masks: int
     analysed: int
     waiting: int  # not yet analysed with today's model and food list
-    trained_at: datetime | None
+    reviewed: int
     learned_from: int
 
 
@@ -57,8 +56,6 @@ def summarise(study: str) -> StudySummary:
             with_masks=photos.count_photos(session, study_id, HAS_TRUTH),
             analysed=photos.count_photos(session, study_id, Photo.run_id.is_not(None)),
             waiting=total - current,
-            trained_at=setup.model.created_at.replace(tzinfo=UTC).astimezone()
-            if setup.model
-            else None,
+            reviewed=photos.count_photos(session, study_id, Photo.review.in_(REVIEWED)),
             learned_from=models.count_learned(session, setup.model.id) if setup.model else 0,
         )

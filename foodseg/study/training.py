@@ -46,7 +46,9 @@ def train(
     with reading() as session:
         labelled = photo_files(session, get_study(session, study).id, HAS_TRUTH)
     if not labelled:
-        raise FoodsegError(f"“{study}” has no masks to learn from; import some with its photos.")
+        raise FoodsegError(
+            f"“{study}” has no masks to learn from; review some meals or import masks."
+        )
     chosen = _without_held_out(labelled, hold_out)
     gone = [photo for photo in chosen if not files.has_photo(photo.sha256)]
     photos = sorted(set(chosen) - set(gone), key=lambda photo: (photo.sha256, photo.id))

@@ -2,23 +2,29 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
+import psutil
 from filelock import Timeout
 
 from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.store.database import reading, writing
 from foodseg.store.jobs import open_jobs, update_open_job
+from foodseg.store.models import chosen_model
 from foodseg.store.schema.base import utc_now
 from foodseg.store.schema.experiment import Job, Study
 from foodseg.study.analysis import analyze
-from foodseg.study.jobs import ANALYZE, TRAIN, enqueue, worker_lock
+from foodseg.study.jobs import ANALYZE, COMPARE, TRAIN, enqueue, worker_lock
+from foodseg.study.model_choice import compare
 from foodseg.study.training import train
 
 IDLE_SECONDS = 120  # loaded models make the next upload quick, but hold memory
 _MAX_STARTS = 3
 _REPORT_SECONDS = 0.3
+_WORK: dict[str, Callable[..., Any]] = {ANALYZE: analyze, TRAIN: train, COMPARE: compare}
 
 
 class _Cancelled(BaseException):
@@ -40,6 +46,8 @@ class _Reporter:
 
 def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
+    # A reviewer's clicks come first.
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
     with suppress(Timeout, KeyboardInterrupt), worker_lock().acquire(timeout=2):
         idle_since = time.monotonic()
         while time.monotonic() - idle_since < IDLE_SECONDS:
@@ -55,7 +63,8 @@ def run_next_job() -> bool:
         job = next(iter(open_jobs(session)), None)
         if job is None:
             return False
-        study = session.get_one(Study, job.study_id).name
+        study, engine = session.get_one(Study, job.study_id).name, job.options["engine"]
+        before = chosen_model(session, job.study_id, engine)
     with suppress(_Cancelled):
         state, message = _attempt(job, study)
         with writing() as session:
@@ -63,20 +72,21 @@ def run_next_job() -> bool:
                 session, job.id, state=state, message=message, ended_at=utc_now()
             )
             if ended and job.kind == TRAIN and state == "done":
-                enqueue(session, job.study_id, ANALYZE, {"engine": job.options["engine"]})
+                pair = [m and m.id for m in (chosen_model(session, job.study_id, engine), before)]
+                enqueue(session, job.study_id, COMPARE, {"engine": engine, "model_ids": pair})
+                enqueue(session, job.study_id, ANALYZE, {"engine": engine})
     return True
 
 
 def _attempt(job: Job, study: str) -> tuple[str, str]:
     # An analysis that got further is not what kills the worker; one that never does may be.
-    starts = 1 if job.kind == ANALYZE and job.done else job.starts + 1
+    starts = 1 if job.kind != TRAIN and job.done else job.starts + 1
     if starts > _MAX_STARTS:
         return "failed", "The work keeps being interrupted; the computer may be short of memory."
     with writing() as session:
         update_open_job(session, job.id, state="running", starts=starts, done=0)
     try:
-        work = train if job.kind == TRAIN else analyze
-        report = work(study, **job.options, progress=_Reporter(job.id))
+        report = _WORK[job.kind](study, **job.options, progress=_Reporter(job.id))
     except (FoodsegError, OSError) as error:
         return "failed", str(error)
     except Exception:

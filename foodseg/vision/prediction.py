@@ -1,7 +1,7 @@
 """What an engine is given and what it gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Item:
 
     food: int
     candidates: tuple[tuple[int, float], ...]  # up to TOP (food number, probability), best first
+    # A vector for comparing it with other items, if the engine has one.
+    look: np.ndarray | None = field(default=None, compare=False)
 
     @property
     def confidence(self) -> float:

@@ -16,6 +16,7 @@ from foodseg.progress import Progress, silent
 
 DINO = "dinov2-small"
 SIGLIP = "siglip2-base-patch16-224"
+SAM = "sam2.1-hiera-tiny"
 
 
 @dataclass(frozen=True)

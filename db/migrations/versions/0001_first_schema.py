@@ -32,6 +32,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
+        sa.Column("double_share", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
         sa.UniqueConstraint("key", name=op.f("uq_studies_key")),
@@ -67,6 +68,7 @@ def upgrade() -> None:
         sa.Column("study_id", sa.Integer(), nullable=False),
         sa.Column("engine", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("chosen", sa.Boolean(), nullable=False),
         sa.Column("weights", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["study_id"], ["studies.id"], name=op.f("fk_models_study_id"), ondelete="CASCADE"
@@ -159,6 +161,7 @@ def upgrade() -> None:
         sa.Column("participant_id", sa.Integer(), nullable=True),
         sa.Column("day", sa.Date(), nullable=True),
         sa.Column("name", sa.String(), nullable=True),
+        sa.Column("assignee", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["participant_id"],
             ["participants.id"],
@@ -224,7 +227,7 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.String(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("used_at", sa.DateTime(), nullable=False),
+        sa.Column("used_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["model_id"], ["models.id"], name=op.f("fk_runs_model_id"), ondelete="CASCADE"
         ),
@@ -247,6 +250,10 @@ def upgrade() -> None:
         sa.Column("phase", sa.String(), nullable=True),
         sa.Column("clock", sa.Time(), nullable=True),
         sa.Column("edited", sa.Boolean(), nullable=False),
+        sa.Column("review", sa.String(), nullable=True),
+        sa.Column("second_review", sa.String(), nullable=True),
+        sa.Column("flagged", sa.Boolean(), nullable=False),
+        sa.Column("reviewed_at", sa.DateTime(), nullable=True),
         sa.Column("run_id", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -269,6 +276,15 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_photos_sha256"), ["sha256"], unique=False)
         batch_op.create_index(batch_op.f("ix_photos_study_id"), ["study_id"], unique=False)
 
+    op.create_table(
+        "photo_foods",
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("food", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_photo_foods_photo_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("photo_id", "food", name=op.f("pk_photo_foods")),
+    )
     op.create_table(
         "predictions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -293,6 +309,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("photo_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("author", sa.String(), nullable=True),
         sa.Column("mask", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["photo_id"], ["photos.id"], name=op.f("fk_truths_photo_id"), ondelete="CASCADE"
@@ -310,6 +327,7 @@ def upgrade() -> None:
         sa.Column("pixels", sa.Integer(), nullable=False),
         sa.Column("confidence", sa.Double(), nullable=False),
         sa.Column("candidates", sa.JSON(), nullable=False),
+        sa.Column("look", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["prediction_id"],
             ["predictions.id"],
@@ -318,6 +336,26 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("prediction_id", "position", name=op.f("pk_items")),
     )
+    op.create_table(
+        "labels",
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("item", sa.Integer(), nullable=False),
+        sa.Column("food", sa.Integer(), nullable=False),
+        sa.Column("confirmed", sa.Boolean(), nullable=False),
+        sa.Column("prediction_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_labels_photo_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["prediction_id"], ["predictions.id"], name=op.f("fk_labels_prediction_id")
+        ),
+        sa.PrimaryKeyConstraint("photo_id", "item", name=op.f("pk_labels")),
+    )
+    with op.batch_alter_table("labels", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_labels_prediction_id"), ["prediction_id"], unique=False
+        )
+
     op.create_table(
         "pixel_counts",
         sa.Column("prediction_id", sa.Integer(), nullable=False),
@@ -348,3 +386,34 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("prediction_id", name=op.f("pk_prediction_maps")),
     )
+    op.create_table(
+        "revisions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("second", sa.Boolean(), nullable=False),
+        sa.Column("set_aside", sa.Boolean(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("prediction_id", sa.Integer(), nullable=True),
+        sa.Column("truth_id", sa.Integer(), nullable=True),
+        sa.Column("state", sa.JSON(), nullable=False),
+        sa.Column("item_map", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_revisions_photo_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["prediction_id"], ["predictions.id"], name=op.f("fk_revisions_prediction_id")
+        ),
+        sa.ForeignKeyConstraint(["truth_id"], ["truths.id"], name=op.f("fk_revisions_truth_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
+        sa.UniqueConstraint("key", name=op.f("uq_revisions_key")),
+    )
+    with op.batch_alter_table("revisions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_revisions_photo_id"), ["photo_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_revisions_prediction_id"), ["prediction_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_revisions_truth_id"), ["truth_id"], unique=False)

@@ -12,6 +12,8 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from foodseg.store.schema.base import NEVER_REUSE_IDS, Base, Created, Id, owned_by
 from foodseg.store.schema.image import Image
 
+REVIEWED = ("accepted", "unusable")  # the stages at which a review is over
+
 
 class Study(Base):
     __tablename__ = "studies"
@@ -20,6 +22,7 @@ class Study(Base):
     id: Mapped[Id]
     name: Mapped[str]
     key: Mapped[str] = mapped_column(unique=True)
+    double_share: Mapped[int] = mapped_column(default=0)  # per cent of meals reviewed twice
     created_at: Mapped[Created]
 
 
@@ -44,6 +47,7 @@ class Meal(Base):
     participant_id: Mapped[int | None] = owned_by("participants", index=True)
     day: Mapped[date | None]  # local
     name: Mapped[str | None]
+    assignee: Mapped[str | None]
 
     participant: Mapped[Participant | None] = relationship(lazy="joined")
 
@@ -62,6 +66,11 @@ class Photo(Base):
     phase: Mapped[str | None]
     clock: Mapped[time | None]  # local
     edited: Mapped[bool] = mapped_column(default=False)  # a person set its details
+    # From its latest revisions. A review is edited, accepted or unusable.
+    review: Mapped[str | None]
+    second_review: Mapped[str | None]
+    flagged: Mapped[bool] = mapped_column(default=False)
+    reviewed_at: Mapped[datetime | None]
     # The run whose prediction is shown and exported.
     run_id: Mapped[int | None] = mapped_column(
         ForeignKey("runs.id", ondelete="SET NULL"), index=True
@@ -97,7 +106,17 @@ class Truth(Base):
     id: Mapped[Id]
     photo_id: Mapped[int] = owned_by("photos", index=True)
     created_at: Mapped[Created]
+    author: Mapped[str | None]  # who accepted it in review; None if it was imported
     mask: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class PhotoFood(Base):
+    """A food that a photo is known to show somewhere, from a manifest or a folder's name."""
+
+    __tablename__ = "photo_foods"
+
+    photo_id: Mapped[int] = owned_by("photos", primary_key=True)
+    food: Mapped[int] = mapped_column(primary_key=True)
 
 
 class Model(Base):
@@ -108,6 +127,7 @@ class Model(Base):
     study_id: Mapped[int] = owned_by("studies", index=True)
     engine: Mapped[str]
     created_at: Mapped[Created]
+    chosen: Mapped[bool] = mapped_column(default=False)  # at most one a study and engine
     weights: Mapped[bytes] = mapped_column(deferred=True)
 
 
@@ -135,7 +155,7 @@ class Run(Base):
     fingerprint: Mapped[str]
     settings: Mapped[dict[str, Any]] = mapped_column(JSON)
     created_at: Mapped[Created]
-    used_at: Mapped[Created]
+    used_at: Mapped[datetime | None]  # when its results were last made the ones shown
 
 
 class Prediction(Base):
@@ -174,6 +194,7 @@ class Item(Base):
     pixels: Mapped[int]
     confidence: Mapped[float]
     candidates: Mapped[list[list[float]]] = mapped_column(JSON)  # [food, probability], best first
+    look: Mapped[bytes | None]  # little-endian float16, for finding similar items
 
 
 class PixelCount(Base):
@@ -195,7 +216,7 @@ class Job(Base):
 
     id: Mapped[Id]
     study_id: Mapped[int] = owned_by("studies", index=True)
-    kind: Mapped[str]  # analyze or train
+    kind: Mapped[str]  # analyze, train or compare
     options: Mapped[dict[str, Any]] = mapped_column(JSON)
     state: Mapped[str]  # queued, running, done, failed or cancelled
     stage: Mapped[str] = mapped_column(default="")

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from transformers import Dinov2Model
 
-from foodseg.vision.backbones.patches import load_frozen, map_patches
+from foodseg.vision.backbones.patches import load_frozen, map_patches, standardised
 from foodseg.vision.hardware import Hardware
 
 PATCHES = 588  # 392×294 pixels for a 4:3 photo
@@ -23,8 +23,6 @@ class Dino:
         self.device = hardware.device
         self._model = load_frozen(Dinov2Model, folder).to(hardware.device)
         hardware.speed_up(self._model.encoder)
-        self._mean = torch.tensor([0.485, 0.456, 0.406], device=hardware.device)[:, None, None]
-        self._spread = torch.tensor([0.229, 0.224, 0.225], device=hardware.device)[:, None, None]
 
     def features(self, photos: Sequence[np.ndarray]) -> list[Tensor]:
         """For each (H, W, 3) uint8 RGB photo, (rows, columns, WIDTH) float32, last layer last."""
@@ -33,6 +31,6 @@ class Dino:
 
     def _encode(self, pixels: Tensor) -> Tensor:
         with self._hardware.autocast():
-            output = self._model((pixels - self._mean) / self._spread, output_hidden_states=True)
+            output = self._model(standardised(pixels), output_hidden_states=True)
         layers = [self._model.layernorm(output.hidden_states[n][:, 1:].float()) for n in LAYERS]
         return torch.cat(layers, dim=2)

@@ -20,17 +20,25 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load_frozen(model_class: Any, folder: Path) -> Any:
+def load_frozen(model_class: Any, folder: Path, **options: Any) -> Any:
     unusable = FoodsegError(f"The model in {folder} is damaged or another one; fetch it again.")
     try:
         model, report = model_class.from_pretrained(
-            folder, local_files_only=True, use_safetensors=True, output_loading_info=True
+            folder, local_files_only=True, use_safetensors=True, output_loading_info=True, **options
         )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise unusable from error
     if report["missing_keys"]:  # transformers would fill them with noise
         raise unusable
     return model.eval().requires_grad_(False)
+
+
+def standardised(pixels: Tensor) -> Tensor:
+    """(B, 3, H, W) RGB in 0..1, scaled by ImageNet's mean and spread."""
+    mean, spread = pixels.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[
+        ..., None, None
+    ]
+    return (pixels - mean) / spread
 
 
 def patch_grid(height: int, width: int, patches: int) -> tuple[int, int]:

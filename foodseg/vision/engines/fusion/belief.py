@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from foodseg.formats.photos import reduced_size
+from foodseg.vision.backbones.dino import LAYER_WIDTH
 from foodseg.vision.backbones.patches import resized
 from foodseg.vision.edges import snap_to_edges, upsample
 from foodseg.vision.engines.fusion.outlines import CELLS
@@ -50,7 +51,9 @@ def widened(patches: Tensor) -> Tensor:
     return F.max_pool2d(patches[None].float(), 3, stride=1, padding=1)[0] > 0
 
 
-def to_prediction(belief: Belief, photo: np.ndarray, numbers: Sequence[int]) -> Prediction:
+def to_prediction(
+    belief: Belief, photo: np.ndarray, features: Tensor, numbers: Sequence[int]
+) -> Prediction:
     """Draw a belief's items at working size. `numbers` are those of its listed foods."""
     width, height = reduced_size((photo.shape[1], photo.shape[0]), MAP_SIDE)
     guide = torch.from_numpy(resized(photo, height, width)).to(belief.food.device)
@@ -71,7 +74,8 @@ def to_prediction(belief: Belief, photo: np.ndarray, numbers: Sequence[int]) -> 
             cover = resized(mask.astype(np.float32), *named.shape)
             weights = torch.from_numpy(cover).to(names) * named
             odds = (names * weights).sum(dim=(1, 2)) / weights.sum().clamp(min=1e-9)
-            items.append(_item(odds, column, numbers))
+            look = weights.flatten() @ features[..., -LAYER_WIDTH:].flatten(0, 1)
+            items.append(_item(odds, column, numbers, look / weights.sum().clamp(min=1e-9)))
             item_map[mask] = len(items)
             leading = numbers.index(items[-1].candidates[0][0])
             sureness = upsample(names[leading][None], height, width)[0] * food
@@ -80,13 +84,14 @@ def to_prediction(belief: Belief, photo: np.ndarray, numbers: Sequence[int]) -> 
     return Prediction(tuple(items), item_map, per_cent)
 
 
-def _item(odds: Tensor, column: int, numbers: Sequence[int]) -> Item:
+def _item(odds: Tensor, column: int, numbers: Sequence[int], look: Tensor) -> Item:
     """An item's label and candidates. Edge pixels never make it disagree with its own map."""
     listed = odds[:-1].tolist()
     order = sorted(range(len(numbers)), key=lambda i: (i != column, -listed[i]))[:TOP]
     ceiling = listed[order[0]]
     candidates = tuple((numbers[i], min(listed[i], ceiling, 1.0)) for i in order)
-    return Item(numbers[column] if column < len(numbers) else UNIDENTIFIED, candidates)
+    food = numbers[column] if column < len(numbers) else UNIDENTIFIED
+    return Item(food, candidates, look.cpu().numpy())
 
 
 def _spread_outwards(names: Tensor) -> Tensor:

@@ -66,8 +66,8 @@ class Fusion:
         else:
             beliefs = self._by_name.believe(photos, features)
         return [
-            to_prediction(belief, photo, self._numbers)
-            for belief, photo in zip(beliefs, photos, strict=True)
+            to_prediction(*each, self._numbers)
+            for each in zip(beliefs, photos, features, strict=True)
         ]
 
     def _recognise(

@@ -1,0 +1,82 @@
+"""Find a study's items by the food that they now bear, whoever gave it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import false, func, null, select, union_all
+from sqlalchemy.orm import Session
+
+from foodseg.store.foods import UNIDENTIFIED_NUMBER
+from foodseg.store.runs import IS_SHOWN
+from foodseg.store.schema.experiment import Item, Photo, PixelCount, Prediction
+from foodseg.store.schema.review import Label
+from foodseg.store.truths import HAS_TRUTH, IS_USABLE
+
+
+class Found(NamedTuple):
+    photo_id: int
+    item: int
+    food: int
+    confirmed: bool
+    confidence: float | None  # None for a person's label
+
+
+def food_counts(session: Session, study_id: int) -> Counter[int]:
+    items = _items(study_id)
+    query = select(items.c.food, func.count().label("total")).group_by(items.c.food)
+    return Counter({row.food: row.total for row in session.execute(query)})
+
+
+def items_of(session: Session, study_id: int, food: int) -> list[Found]:
+    """Unconfirmed first, and of those the least sure."""
+    items = _items(study_id)
+    order = items.c.confirmed, items.c.confidence.nulls_last(), items.c.photo_id, items.c.item
+    query = select(items).where(items.c.food == food).order_by(*order)
+    return [Found(*row) for row in session.execute(query)]
+
+
+def disputed(session: Session, study_id: int, most: int) -> Sequence[Any]:
+    """(photo id, item, true food, said food), where most of a true food was given another name.
+
+    Those first where the model is surest and the share largest.
+    """
+    same_food = PixelCount.prediction_id, PixelCount.true_food
+    share = PixelCount.pixels * 1.0 / func.sum(PixelCount.pixels).over(partition_by=same_food)
+    counts = (
+        select(Photo.id.label("photo_id"), PixelCount, share.label("share"))
+        .select_from(PixelCount)
+        .join(Prediction)
+        .join(Photo, IS_SHOWN)
+        .where(Photo.study_id == study_id, IS_USABLE)
+        .subquery()
+        .c
+    )
+    sureness = select(func.max(Item.confidence)).where(
+        Item.prediction_id == counts.prediction_id, Item.food == counts.said_food
+    )
+    query = select(counts.photo_id, Label.item, counts.true_food, counts.said_food).where(
+        Label.photo_id == counts.photo_id,
+        Label.food == counts.true_food,
+        counts.said_food > UNIDENTIFIED_NUMBER,
+        counts.said_food != counts.true_food,
+        counts.share > 0.5,
+    )
+    order = (counts.share * sureness.scalar_subquery()).desc()
+    return session.execute(query.order_by(order).limit(most)).all()
+
+
+def _items(study_id: int) -> Any:
+    by_people = (
+        select(Label.photo_id, Label.item, Label.food, Label.confirmed, null().label("confidence"))
+        .join(Photo)
+        .where(Photo.study_id == study_id, IS_USABLE)
+    )
+    by_model = (
+        select(Photo.id, Item.position, Item.food, false(), Item.confidence)
+        .select_from(Item)
+        .join(Prediction)
+        .join(Photo, IS_SHOWN)
+        .where(Photo.study_id == study_id, Photo.review.is_(None), ~HAS_TRUTH.correlate(Photo))
+    )
+    return union_all(by_people, by_model).subquery()

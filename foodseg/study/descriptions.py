@@ -1,0 +1,58 @@
+"""What an import's manifests and folder names say about each photo."""
+
+from foodseg import names
+from foodseg.formats.food_folders import are_food_folders, food_of
+from foodseg.formats.food_lists import ListedFood
+from foodseg.formats.manifests import Manifest, ManifestEntry, PhotoDetails
+from foodseg.formats.sources import Source
+from foodseg.formats.study_folders import StudyFiles
+from foodseg.nutrition.builtin import builtin_foods
+
+
+class Descriptions:
+    def __init__(
+        self, given: StudyFiles, defaults: PhotoDetails, food_folders: bool | None
+    ) -> None:
+        self._given, self._defaults = given, defaults
+        self._manifests = {
+            table.path: Manifest(table.read(), str(table.path))
+            for table in given.tables["manifest"].values()
+        }
+        self._entries = [e for each in self._manifests.values() for e in each.entries.values()]
+        self._matched: set[ManifestEntry] = set()
+        self._unlisted: list[str] = []
+        paths = [photo.path for photo in given.photos]
+        if food_folders is None:
+            everyday = [food.name for food in builtin_foods()]
+            food_folders = not (given.masks or given.json_files) and are_food_folders(
+                paths, everyday
+            )
+        self.folder_foods = _listed([food_of(path) for path in paths if food_folders])
+        self.manifest_foods = _listed([food for entry in self._entries for food in entry.foods])
+
+    def of(self, photo: Source) -> tuple[PhotoDetails, list[str]]:
+        """Its details, and the foods that it is said to show."""
+        foods = [food_of(photo.path)] if self.folder_foods else []
+        if table := self._given.table_for(photo, "manifest"):
+            if entry := self._manifests[table.path].find(photo.path):
+                self._matched.add(entry)
+                return entry.details.over(self._defaults), [*foods, *entry.foods]
+            self._unlisted.append(photo.path.name)
+        return self._defaults, foods
+
+    def notes(self) -> list[str]:
+        """Once every photo has been asked about."""
+        absent = [entry.photo for entry in self._entries if entry not in self._matched]
+        unread = {name for each in self._manifests.values() for name in each.unread_columns}
+        remarks = {
+            "In the manifest but not imported": absent,
+            "Not in the manifest": self._unlisted,
+            "Manifest columns that are not read": sorted(unread),
+            "Not read": [str(table.path) for table in self._given.tables["weights"].values()],
+            "Folder names were taken for foods": [food.name for food in self.folder_foods],
+        }
+        return [f"{what}: {names.some_of(which)}." for what, which in remarks.items() if which]
+
+
+def _listed(foods: list[str]) -> list[ListedFood]:
+    return [ListedFood(names.checked(name, "food's name")) for name in dict.fromkeys(foods) if name]

@@ -1,0 +1,70 @@
+"""Find a food by what a reviewer types, and add one on the spot."""
+
+import unicodedata
+from typing import Any
+
+from rapidfuzz import fuzz
+
+from foodseg import names
+from foodseg.errors import FoodsegError
+from foodseg.formats.food_lists import ListedFood
+from foodseg.nutrition.builtin import builtin_foods
+from foodseg.store import foods as food_store
+from foodseg.store.database import reading, writing
+from foodseg.store.labels import food_counts
+from foodseg.store.studies import get_study
+from foodseg.study.setups import mark_for
+
+_MOST, _LEAST_SCORE = 7, 65
+
+
+def known_foods(study: str) -> list[dict[str, Any]]:
+    """Every food that the study has named, the commonest first."""
+    with reading() as session:
+        study_id = get_study(session, study).id
+        counts, foods = food_counts(session, study_id), food_store.foods_of(session, study_id)
+    marks = {food.number: mark_for(food.number, food.name) for food in foods}
+    return [
+        {"number": n, "name": marks[n].name, "colour": marks[n].colour, "ink": marks[n].ink}
+        for n in sorted(marks, key=lambda number: -counts[number])
+    ]
+
+
+def search(study: str, typed: str) -> list[int]:
+    """Numbers of the listed foods that fit best, despite typos, accents and word order."""
+    with reading() as session:
+        foods = food_store.foods_of(session, get_study(session, study).id)
+    listed = [food for food in foods if food.listed] or foods
+    words = _words(typed[: names.MAX_NAME_LENGTH])
+    scored = sorted((-_score(words, _words(f.name)), len(f.name), f.number) for f in listed)
+    return [number for score, _, number in scored[:_MOST] if -score >= _LEAST_SCORE]
+
+
+def add_food(study: str, name: str) -> int:
+    """List a food and give its number. A study without a list keeps the everyday foods too."""
+    name = names.checked(name, "food's name")
+    with writing() as session:
+        study_id = get_study(session, study).id
+        has_list = any(food.listed for food in food_store.foods_of(session, study_id))
+        foods = [*([] if has_list else builtin_foods()), ListedFood(name)]
+        if added := food_store.add_foods(session, study_id, foods, listed=True).get(
+            names.key(name)
+        ):
+            return added.number
+        raise FoodsegError(f"“{name}” stands for everything that is not food.")
+
+
+def _score(typed: list[str], name: list[str]) -> float:
+    """The mean over typed words of the best match with a word of the name, or with its start."""
+    best = [
+        max(
+            max(fuzz.ratio(part, word), 0.95 * fuzz.ratio(part, word[: len(part)])) for word in name
+        )
+        for part in typed
+    ]
+    return sum(best) / len(best) if best else 0
+
+
+def _words(text: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", names.key(text))
+    return "".join(c for c in letters if not unicodedata.combining(c)).split() or [""]

@@ -1,0 +1,132 @@
+"""Compare a study's models on people whom neither has seen, and choose the one to use."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement
+from sqlalchemy.orm import Session
+
+from foodseg import names
+from foodseg.errors import FoodsegError
+from foodseg.metrics.confusion import Confusion
+from foodseg.progress import Progress, silent
+from foodseg.store import models, runs
+from foodseg.store.database import reading, writing
+from foodseg.store.photos import count_photos
+from foodseg.store.schema.experiment import Model
+from foodseg.store.studies import get_study
+from foodseg.store.truths import HAS_TRUTH
+from foodseg.study.analysis import analyze_where, run_for
+from foodseg.study.predicting import Report
+from foodseg.study.setups import Setup, current_setup
+from foodseg.vision.engines import DEFAULT_ENGINE
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model or, with the id None, food names alone."""
+
+    id: int | None
+    label: str
+    trained_at: datetime | None = None
+    learned_from: int = 0
+
+    def __str__(self) -> str:
+        if not self.trained_at:
+            return self.label
+        day = names.day_in_words(self.trained_at.date())
+        return (
+            f"{self.label}, which learned from {names.counted(self.learned_from, 'photo')} on {day}"
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    photos: int  # with masks, by people whom neither has seen
+    scores: tuple[Confusion, Confusion] | None  # None until both have analysed them all
+
+
+def choices(study: str, engine: str = DEFAULT_ENGINE) -> tuple[list[Choice], Choice]:
+    """All of them, latest first, and the one in use."""
+    with reading() as session:
+        study_id = get_study(session, study).id
+        found = [Choice(None, "Names alone")] + [
+            Choice(
+                model.id,
+                f"Model {number}",
+                model.created_at.replace(tzinfo=UTC).astimezone(),
+                models.count_learned(session, model.id),
+            )
+            for number, model in enumerate(models.models_of(session, study_id, engine), start=1)
+        ]
+        in_use = models.chosen_model(session, study_id, engine)
+    return found[::-1], next(each for each in found if each.id == (in_use and in_use.id))
+
+
+def use(study: str, model_id: int | None, engine: str = DEFAULT_ENGINE) -> None:
+    """Later analyses use it. Reviewed work stays as it is."""
+    with writing() as session:
+        study_id = get_study(session, study).id
+        models.choose(session, study_id, engine, _setup(session, study_id, engine, model_id).model)
+
+
+def comparison(
+    study: str, model_ids: tuple[int | None, int | None], engine: str = DEFAULT_ENGINE
+) -> Comparison:
+    fair = _fair(model_ids)
+    with reading() as session:
+        study_id = get_study(session, study).id
+        photos, scores = count_photos(session, study_id, *fair), []
+        for model_id in model_ids:
+            fingerprint = _setup(session, study_id, engine, model_id).fingerprint
+            run = runs.find_run(session, study_id, fingerprint)
+            if (
+                not photos
+                or not run
+                or count_photos(session, study_id, *fair, ~runs.is_analysed(run.id))
+            ):
+                return Comparison(photos, None)
+            scores.append(Confusion.from_pairs(runs.pixel_counts(session, run.id, *fair)))
+    return Comparison(photos, (scores[0], scores[1]))
+
+
+def compare(
+    study: str,
+    model_ids: tuple[int | None, int | None],
+    engine: str = DEFAULT_ENGINE,
+    progress: Progress = silent,
+) -> "ComparingReport":
+    """Analyse what `comparison` needs. Pages go on showing the results of the model in use."""
+    report = ComparingReport()
+    for model_id in model_ids:
+        with writing() as session:
+            study_id = get_study(session, study).id
+            setup = _setup(session, study_id, engine, model_id)
+            run, in_use = (
+                run_for(session, study_id, setup),
+                current_setup(session, study_id, engine),
+            )
+        shown = setup.fingerprint == in_use.fingerprint
+        report.problems += analyze_where(
+            run, setup, progress, *_fair(model_ids), show=shown
+        ).problems
+    report.photos = comparison(study, model_ids, engine).photos
+    return report
+
+
+class ComparingReport(Report):
+    def __str__(self) -> str:
+        if not self.photos:
+            return "Done. There are no masks by other people to compare the models on."
+        return f"Compared the models on {names.counted(self.photos, 'photo')}."
+
+
+def _fair(model_ids: tuple[int | None, int | None]) -> list[ColumnElement[bool]]:
+    return [HAS_TRUTH, *(~models.is_familiar(model_id) for model_id in model_ids)]
+
+
+def _setup(session: Session, study_id: int, engine: str, model_id: int | None) -> Setup:
+    model = session.get(Model, model_id) if model_id else None
+    if model_id and (model is None or (model.study_id, model.engine) != (study_id, engine)):
+        raise FoodsegError("That model is not one of this study's.")
+    return Setup(engine, current_setup(session, study_id, engine).foods, model)

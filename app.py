@@ -3,6 +3,7 @@
 import streamlit as st
 
 from foodseg.ui import frame, server
+from foodseg.ui.desk.routes import ROUTES
 
 
 def main() -> None:
@@ -14,12 +15,19 @@ def main() -> None:
                 st.Page("pages/gallery.py", title="Gallery", icon=":material/photo_library:"),
                 st.Page("pages/photo.py", title="Photo", visibility="hidden"),
             ],
+            "Review": [
+                st.Page("pages/review.py", title="Review desk", icon=":material/rate_review:"),
+                st.Page("pages/meals.py", title="Queue", icon=":material/checklist:"),
+                st.Page("pages/by_food.py", title="By food", icon=":material/grid_view:"),
+            ],
             "Study": [
                 st.Page("pages/studies.py", title="Studies", icon=":material/science:"),
                 st.Page("pages/foods.py", title="Food list", icon=":material/restaurant:"),
+                st.Page("pages/learning.py", title="Learning", icon=":material/school:"),
                 st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
             ],
-        }
+        },
+        expanded=True,
     )
     frame.draw()
     page.run()
@@ -27,5 +35,9 @@ def main() -> None:
 
 # With a callable, no page's URL can run without `main`.
 app = st.App(
-    main, lifespan=server.lifespan, middleware=server.MIDDLEWARE, on_script_error=frame.explain
+    main,
+    routes=ROUTES,
+    lifespan=server.lifespan,
+    middleware=server.MIDDLEWARE,
+    on_script_error=frame.explain,
 )

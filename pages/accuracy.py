@@ -10,8 +10,8 @@ from foodseg.ui.messages import stop_with
 st.title("Accuracy")
 study = frame.require_study()
 if not studies.summarise(study).with_masks:
-    advice = "Accuracy needs true masks. Add a folder with `photos`, `masks` and `classes.csv`."
-    stop_with(advice, "upload", "Add photos and masks")
+    advice = "Accuracy needs true masks. Review some meals, or add photos that have masks."
+    stop_with(advice, "review", "Review meals")
 evaluation = latest_evaluation(study)
 if evaluation is None or (not evaluation.photos and evaluation.left_out["not_analysed"]):
     stop_with("The photos that can be scored are not analysed yet.", "studies", "Analyse them")
@@ -20,7 +20,7 @@ if not evaluation.photos:
         "The model learned from every participant who has masks, so any score would flatter it. "
         "Add other people's masks, or train again and keep some participants aside."
     )
-    stop_with(advice, "studies", "Train again")
+    stop_with(advice, "learning", "Train again")
 
 st.write(evaluation.basis())
 headlines = (

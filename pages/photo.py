@@ -25,7 +25,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 pictures = {"Original": photo.original}
 if photo.items is not None:
-    pictures = {"Overlay": photo.overlay, **pictures, "Confidence": photo.confidence}
+    pictures = {"Overlay": photo.overlay, **pictures}
+if photo.has_confidence:
+    pictures["Confidence"] = photo.confidence
 if photo.has_truth:
     pictures["True mask"] = photo.truth
 
@@ -52,6 +54,8 @@ with right:
         jobs.start_analysis(study)
         st.rerun()
     with st.container(horizontal=True):
+        if st.button("Review", icon=":material/rate_review:", type="primary"):
+            st.switch_page("pages/review.py", query_params={"meal": str(photo.meal_id)})
         if st.button("Edit details", icon=":material/edit:"):
             photo_dialogs.edit(study, photo)
         if st.button("Delete", icon=":material/delete:"):

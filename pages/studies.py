@@ -1,11 +1,12 @@
+from functools import partial
+
 import streamlit as st
 
 from foodseg.names import counted
 from foodseg.study import food_lists, jobs, studies
+from foodseg.study.exporting import FORMATS, export_zip
 from foodseg.ui import activity, frame, study_dialogs
 from foodseg.ui.messages import plain
-
-HOLD_OUT = 20
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("Studies")
@@ -32,7 +33,7 @@ def show_counts(study: str) -> None:
 
 activity.live(study, show_counts)
 
-with st.grid(3, min_column_width=260):
+with st.grid(4, min_column_width=230):
     with st.card("Food list", icon=":material/restaurant:"):
         if listed := len(food_lists.listed_foods(study)):
             st.write(f"foodseg looks for this study's {counted(listed, 'food')}.")
@@ -54,23 +55,20 @@ with st.grid(3, min_column_width=260):
             st.write("Every photo is up to date." if summary.photos else "There are no photos yet.")
             st.page_link("pages/upload.py", label="Add photos", icon=":material/add_a_photo:")
 
-    with st.card("Training", icon=":material/school:"):
-        if summary.trained_at:
-            learned = counted(summary.learned_from, "photo")
-            st.write(f"The model learned from {learned} on {summary.trained_at:%d %b %Y}.")
-        elif summary.with_masks:
-            st.write("Foods are found by name. Learning from the masks makes that more accurate.")
-        else:
-            st.write(
-                "Foods are found by name. To train, add a folder with `masks` and `classes.csv`."
-            )
-        if summary.with_masks:
-            hold_out = st.checkbox(
-                f"Keep {HOLD_OUT}% of participants aside to measure accuracy", True
-            )
-            if st.button("Train, then analyse", disabled=busy):
-                jobs.start_training(study, HOLD_OUT if hold_out else 0)
-                st.rerun()
+    with st.card("Review", icon=":material/rate_review:"):
+        st.write(f"Reviewed: {summary.reviewed:,} of {counted(summary.photos, 'photo')}.")
+        st.page_link("pages/review.py", label="Review meals", icon=":material/rate_review:")
+        st.page_link("pages/learning.py", label="Train on them", icon=":material/school:")
+
+    with st.card("Export", icon=":material/download:"):
+        format = st.selectbox("Format", list(FORMATS), format_func=FORMATS.__getitem__)
+        truth_only = st.checkbox("Only reviewed or imported outlines", True)
+        st.download_button(
+            "Download a zip",
+            partial(export_zip, study, format, "truth" if truth_only else "results"),
+            f"outlines-{format}.zip",
+            disabled=not (summary.with_masks or (summary.analysed and not truth_only)),
+        )
 
 if others := [name for name in studies.study_names() if name != study]:
     st.subheader("Other studies", anchor=False)

@@ -31,7 +31,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 files = st.file_uploader(
     "Drop meal photos here: JPEG, PNG, HEIC or WebP",
     accept_multiple_files="directory" if kind == "A folder" else True,
-    help="A folder or zip may also hold `manifest.csv`, and `masks` with `classes.csv`.",
+    help="A folder or zip may also hold `manifest.csv`, and masks or COCO, LabelMe or YOLO files.",
     key=f"files-{batch}-{kind}",
 )
 

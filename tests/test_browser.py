@@ -2,54 +2,22 @@
 
 import io
 import shutil
-import sys
-from urllib.parse import urlsplit
+import zipfile
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import foodseg
 from foodseg.study import browsing, food_lists, studies
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.importing import import_uploads
-from servers import serving
-from support import CHROMIUM, camera_tags, draw_meal, draw_study, encoded, wait_until
+from servers import SERVE, serving
+from support import camera_tags, draw_meal, draw_study, encoded, wait_until
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
 ANALYSIS = 300_000  # ms; the first one may download the models
-SERVE = sys.executable, "-m", "foodseg", "serve", "--port"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
-
-
-@pytest.fixture
-def tab(browser):
-    """Whatever a test does, the page may ask no other host for anything."""
-    elsewhere = []
-
-    def is_elsewhere(url):
-        return urlsplit(url).hostname != "127.0.0.1"
-
-    with browser.new_context(viewport={"width": 1366, "height": 900}) as context:
-        context.route(
-            is_elsewhere, lambda route: (elsewhere.append(route.request.url), route.abort())
-        )
-        yield context.new_page()
-    assert elsewhere == []
-
-
-@pytest.fixture
-def url():
-    with serving(*SERVE) as server:
-        yield server.url
 
 
 def go_to(tab, page):
@@ -123,6 +91,11 @@ def test_gallery_photo_and_accuracy_pages(trained, tab, url, tmp_path):
     press(tab, "Delete for good")
     expect(tab.get_by_text("5 of 28 photos")).to_be_visible()
 
+    go_to(tab, "Studies")
+    with tab.expect_download() as download:
+        press(tab, "Download a zip")
+    assert "masks/meal8.png" in zipfile.ZipFile(download.value.path()).namelist()
+
     go_to(tab, "Accuracy")
     expect(tab.get_by_test_id("stMetric").first).to_contain_text(
         f"{foodseg.evaluate('drawn').miou}%"
@@ -130,7 +103,8 @@ def test_gallery_photo_and_accuracy_pages(trained, tab, url, tmp_path):
     expect(tab.locator(".ytick text")).to_have_text(
         ["background", "peas", "carrots", "kidney beans"]
     )
-    expect(tab.get_by_role("columnheader", name="Precision")).to_be_attached()
+    tab.get_by_test_id("stDataFrame").scroll_into_view_if_needed()
+    expect(tab.locator("th", has_text="Precision")).to_be_attached()
 
 
 def test_create_a_study_list_foods_add_a_folder_and_train(tab, url, folder):
@@ -152,10 +126,14 @@ def test_create_a_study_list_foods_add_a_folder_and_train(tab, url, folder):
     press(tab, "Cancel")
     expect(tab.get_by_text("Cancelled. What was finished is kept.")).to_be_visible()
     expect(tab.get_by_role("button", name="Cancel", exact=True)).to_be_hidden()
-    go_to(tab, "Studies")
-    press(tab, "Train, then analyse")
-    expect(tab.get_by_text("The model learned from 2 photos")).to_be_visible(timeout=ANALYSIS)
-    expect(tab.get_by_text("Every photo is up to date.")).to_be_visible()
+    go_to(tab, "Learning")
+    press(tab, "Train a new model")
+    expect(tab.get_by_text("On 1 photo by participants whom neither")).to_be_visible(
+        timeout=ANALYSIS
+    )
+    expect(tab.get_by_text("In use: Model 1, which learned from 2 photos")).to_be_visible()
+    press(tab, "Use names alone instead")
+    expect(tab.get_by_text("In use: Names alone")).to_be_visible()
 
 
 def test_work_survives_a_closed_tab_and_a_restart(trained, tab, tmp_path):
@@ -179,17 +157,22 @@ def test_what_users_type_stays_text_on_every_page(trained, tab, url):
     (photo,) = browsing.photo_page("drawn", PhotoFilter(participant="P6"), 0, 1)
     browsing.set_photo_details("drawn", photo.id, PhotoDetails(odd, odd))
     import_uploads(odd, [("*a* [b](c).jpg", encoded(draw_meal(0)[0]))], PhotoDetails())
-    shown = {"studies": 1, "gallery": 8, f"photo?id={photo.id}": 4}
+    shown = {
+        "studies": 1,
+        "gallery": 8,
+        f"photo?id={photo.id}": 4,
+        f"review?meal={photo.meal_id}": 4,
+    }
     for page, times in shown.items():
         tab.goto(f"{url}/{page}{'&' if '?' in page else '?'}study=drawn")
-        main = tab.get_by_test_id("stMain")
+        main = tab.locator(".desk") if "review" in page else tab.get_by_test_id("stMain")
         wait_until(lambda m=main, n=times: m.inner_text().replace("\u2060", "").count(odd) >= n, 30)
     tab.goto(f"{url}/gallery")
     expect(cards(tab)).to_contain_text("*a* [b](c).jpg".replace("*", "_"))
 
 
 def test_an_empty_install_and_a_bad_link_say_what_to_do(tab, url):
-    for page in ("gallery", "foods", "accuracy", "photo"):
+    for page in ("gallery", "foods", "accuracy", "photo", "review", "meals", "by_food", "learning"):
         tab.goto(f"{url}/{page}")
         expect(tab.get_by_text("There is no study yet.")).to_be_visible()
     studies.create_study("s")

@@ -18,8 +18,9 @@ def test_the_dashboard_is_for_this_computer_alone(start, tmp_path):
     with serving(sys.executable, *STARTS[start], cwd=tmp_path) as server:
         sockets = psutil.Process(server.process.pid).net_connections()
         assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
-        assert server.status("/") == 200
+        assert server.status("/") == server.status("/desk/static/desk.js") == 200
         assert server.status("/", Host="study.example") == 400
+        assert server.status("/desk/foods?study=s", **{"Sec-Fetch-Site": "cross-site"}) == 403
 
 
 def test_an_address_other_than_its_own_is_refused():
@@ -48,4 +49,4 @@ def test_the_wheel_adds_one_name_and_works_outside_the_checkout(folder, tmp_path
     assert run_foodseg("import", "s", folder / "photos" / "meal0.jpg").returncode == 0
     assert run_foodseg("analyze", "s").stdout == "Analysed 1 photo.\n"
     with serving(sys.executable, *STARTS["command"]) as server:
-        assert server.status("/") == 200
+        assert server.status("/") == server.status("/desk/static/desk.js") == 200

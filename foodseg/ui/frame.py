@@ -1,9 +1,11 @@
 """What surrounds every page: the style, the choice of study, and its work in progress."""
 
+import getpass
 from pathlib import Path
 
 import streamlit as st
 
+from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.study.studies import study_names
 from foodseg.ui import activity, messages
@@ -20,6 +22,8 @@ def set_up_page() -> None:
 
 def draw() -> None:
     _choose_study()
+    if name := st.query_params.get("reviewer"):
+        st.session_state.setdefault("reviewer", name)
     with st.container(key="activity"):
         messages.show_announcement()
         if study := current_study():
@@ -34,6 +38,16 @@ def require_study() -> str:
     if study := current_study():
         return study
     messages.stop_with("There is no study yet. Adding photos starts one.", "upload", "Add photos")
+
+
+def reviewer() -> str:
+    """Who is at the keyboard, by their own word. It is kept in the URL, as the study is."""
+    known = st.session_state.get("reviewer") or st.query_params.get("reviewer") or getpass.getuser()
+    typed = st.sidebar.text_input("Your name", known, max_chars=60, help="Saved with each edit.")
+    name = st.session_state["reviewer"] = names.tidy(typed) or known
+    if st.query_params.get("reviewer") != name:
+        st.query_params["reviewer"] = name
+    return name
 
 
 def switch_to(study: str) -> None:

@@ -18,11 +18,14 @@ def _row(number: int, item: ItemView) -> str:
         f"{name} {_chance(chance)}" for name, chance in item.candidates if name != item.mark.name
     ]
     hint = "Or" if item.identified else "Nearest on the list"
-    sureness = f"{_chance(item.confidence)} sure" if item.identified else ""
+    sureness = f"{_chance(item.confidence)} sure" if item.identified and item.confidence else ""
+    area = (
+        f"{max(item.share, 0.01):.0%} of the food by area" if item.share else "Not in the picture"
+    )
     return (
         f'<li><span class="fs-number" style="background:{item.mark.colour};color:{item.mark.ink}">'
         f"{number}</span><div><p><b>{escape(item.mark.name)}</b><span>{sureness}</span></p>"
-        f'<p class="fs-details">{max(item.share, 0.01):.0%} of the food by area</p>'
+        f'<p class="fs-details">{area}</p>'
         + (f'<p class="fs-details">{hint}: {escape(", ".join(others))}</p>' if others else "")
         + "</div></li>"
     )

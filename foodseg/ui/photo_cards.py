@@ -5,6 +5,7 @@ from html import escape
 
 import streamlit as st
 
+from foodseg.names import day_in_words
 from foodseg.study.photo_views import PhotoView
 from foodseg.ui.messages import errors_shown, plain
 
@@ -24,10 +25,12 @@ def show_cards(study: str, photos: Sequence[PhotoView], min_width: int = 230) ->
 
 def describe(photo: PhotoView) -> str:
     details, taken = photo.details, photo.details.taken
-    day = f"{taken.day.day} {taken.day:%b %Y}" if taken else None
+    day = day_in_words(taken.day if taken else None)
     clock = f"{taken.clock:%H:%M}" if taken and taken.clock else None
     phase = details.phase and f"{details.phase} eating"
-    return " · ".join(filter(None, (details.participant, details.meal, phase, day, clock)))
+    return " · ".join(
+        filter(None, (details.participant, details.meal, phase, day, clock, photo.review))
+    )
 
 
 def _foods(photo: PhotoView) -> str:

@@ -17,7 +17,9 @@ def edit(study: str, photo: PhotoView) -> None:
 
 @st.dialog("Delete this photo?")
 def delete(study: str, photo: PhotoView) -> None:
-    st.write(f"{plain(photo.name)}, its results and any true mask will be deleted for good.")
+    st.write(
+        f"{plain(photo.name)}, its results, reviews and any true mask will be deleted for good."
+    )
     if st.button("Delete for good", type="primary"):
         browsing.delete_photo(study, photo.id)
         st.switch_page("pages/gallery.py")

@@ -3,11 +3,8 @@
 The study has 20 photos, then 2,000. Only 20 are analysed; the others get copies of their results.
 """
 
-import os
-import shutil
 import sqlite3
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -15,16 +12,18 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 import foodseg
-from benchmarks.measuring import repeated, report, report_machine, run, scratch
+from benchmarks.measuring import URL, browsing, repeated, report, report_machine, run, scratch
 
-PORT = 8597
 ORIGINALS = 20
 READY = {
     "Gallery": '[class*="st-key-card-"] >> nth=19 >> .fs-foods',
-    "Studies": "text=Train, then analyse",
+    "Studies": "text=Train on them",
+    "Review desk": ".pane .tag",
+    "Queue": "text=Tick a meal",
+    "By food": '[class*="st-key-crop-"] img',
     "Food list": "text=Add the everyday foods",
     "Accuracy": ".heatmaplayer image",
     "Add photos": "text=Latest photos",
@@ -49,24 +48,15 @@ def open_photo(tab: Page) -> None:
 
 def time_pages() -> dict[str, float]:
     """The median of three visits, after one that loads the browser's scripts."""
-    command = [sys.executable, "-m", "foodseg", "serve", "--port", str(PORT)]
-    headless = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     visits: dict[str, list[float]] = {}
-    server = subprocess.Popen(command, env=headless, stdout=sys.stderr)
-    try:
-        with sync_playwright() as playwright:
-            tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            time.sleep(5)
-            tab.goto(f"http://127.0.0.1:{PORT}")
-            for name in [*READY] * 4:
+    with browsing() as tab:
+        tab.goto(URL)
+        for name in [*READY] * 4:
+            time.sleep(1)
+            visits.setdefault(name, []).append(seconds(partial(open_page, tab, name)))
+            if name == "Gallery":
                 time.sleep(1)
-                visits.setdefault(name, []).append(seconds(partial(open_page, tab, name)))
-                if name == "Gallery":
-                    time.sleep(1)
-                    visits.setdefault("Photo", []).append(seconds(partial(open_photo, tab)))
-    finally:
-        server.terminate()
-        server.wait()
+                visits.setdefault("Photo", []).append(seconds(partial(open_photo, tab)))
     return {name: statistics.median(times[1:]) for name, times in visits.items()}
 
 
@@ -82,7 +72,7 @@ def copy_results(home: Path) -> None:
                 FROM copies JOIN predictions ON id = old;
             INSERT INTO prediction_maps SELECT new, small_item_map, confidence_map, item_map
                 FROM copies JOIN prediction_maps ON prediction_id = old;
-            INSERT INTO items SELECT new, position, food, pixels, confidence, candidates
+            INSERT INTO items SELECT new, position, food, pixels, confidence, candidates, look
                 FROM copies JOIN items ON prediction_id = old;
             INSERT INTO pixel_counts SELECT new, true_food, said_food, pixels
                 FROM copies JOIN pixel_counts ON prediction_id = old;
@@ -100,7 +90,9 @@ def main(source: Path) -> None:
                 run("analyze", "s")
             copy_results(out / "home")
             calls["evaluate"] = seconds(partial(foodseg.evaluate, "s"))
-            calls["export"] = seconds(partial(foodseg.export, "s", out / f"masks{count}"))
+            for format in ("masks", "coco"):
+                folder = out / f"{format}{count}"
+                calls[f"export {format}"] = seconds(partial(foodseg.export, "s", folder, format))
             report(f"{count} photos, Python", **calls)
             commands = {"help": ["--help"], "evaluate": ["evaluate", "s", "--json"]}
             report(f"{count} photos, commands", **{k: run(*v).seconds for k, v in commands.items()})

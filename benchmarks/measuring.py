@@ -16,6 +16,9 @@ from itertools import cycle
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import Page, sync_playwright
+
+URL = "http://127.0.0.1:8597"
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,21 @@ def scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["FOODSEG_HOME"] = str(Path(folder) / "home")
         yield Path(folder)
+
+
+@contextmanager
+def browsing() -> Iterator[Page]:
+    """A Chromium tab, with the dashboard running at URL."""
+    command = [sys.executable, "-m", "foodseg", "serve", "--port", URL.rpartition(":")[2]]
+    headless = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    with subprocess.Popen(command, env=headless, stdout=sys.stderr) as server:
+        try:
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                time.sleep(5)
+                yield browser.new_page(viewport={"width": 1366, "height": 900})
+        finally:
+            server.terminate()
 
 
 def repeated(

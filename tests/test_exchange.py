@@ -99,7 +99,7 @@ LAYOUTS = {
         "Images/ann_dir/train/a.png": png(66),
         "ImageSets/train.txt": "a.jpg",
         "Readme.txt": "FoodSeg103",
-        "category_id.txt": "0\tbackground\n66\t rice\n",
+        "category_id.txt": "0\tbackground\n66  rice\n",
     },
 }
 

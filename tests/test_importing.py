@@ -142,3 +142,8 @@ def test_a_manifest_column_that_is_not_understood_is_pointed_out(folder):
         "Not in the manifest: meal2.jpg.",
         "Manifest columns that are not read: subject.",
     ]
+
+
+def test_photos_in_a_folder_called_labels_are_still_photos():
+    report = import_uploads("s", [("week 1/labels/yogurt.jpg", encoded(PHOTO))], PhotoDetails())
+    assert (report.added, report.problems) == (1, [])

@@ -11,7 +11,7 @@ from foodseg.study import browsing, crops, desk, food_lists, food_search, model_
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.importing import import_uploads
 from foodseg.study.revising import Edit, save_edit
-from foodseg.study.studies import summarise
+from foodseg.study.studies import delete_study, study_names, summarise
 from support import draw_meal, draw_study, encoded, named_mask
 
 PEAS, CARROTS, BEANS = 2, 3, 4
@@ -216,3 +216,12 @@ def test_models_are_compared_on_people_whom_neither_saw_and_an_older_one_comes_b
     assert foodseg.analyze("drawn").photos == 0
     evaluation = foodseg.evaluate("drawn")
     assert (evaluation.learned_from, evaluation.miou) == (6, pytest.approx(first_score, abs=3))
+
+
+def test_reviewed_photos_and_their_study_can_be_deleted(unreviewed):
+    for meal in (1, 2):
+        review(meal, accepted=True)
+    browsing.delete_photo("s", 1)
+    assert summarise("s").reviewed == 1
+    delete_study("s")
+    assert study_names() == []

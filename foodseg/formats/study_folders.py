@@ -66,10 +66,16 @@ def _file_away(source: Source, files: StudyFiles) -> None:
         files.json_files.append(source)
     elif path.suffix.lower() in ("", ".txt", ".md", ".png", ".cache") and _EXTRAS.search(str(path)):
         return
-    elif _layout_folder(path)[1] in _MASK_FOLDERS:
+    elif _is_mask(path):
         files.masks.append(source)
     else:
         files.photos.append(source)
+
+
+def _is_mask(path: PurePosixPath) -> bool:
+    """A JPEG under `labels` is a photo of a packet; one right in `masks` deserves a message."""
+    fits = path.suffix.lower() in (".png", ".txt") and _layout_folder(path)[1] in _MASK_FOLDERS
+    return fits or path.parent.name.lower() == "masks"
 
 
 def _layout_folder(path: PurePosixPath) -> tuple[int, str | None]:

@@ -14,7 +14,7 @@ from foodseg.formats.annotations.drawing import Classes
 from foodseg.formats.food_lists import ListedFood, is_background, mask_classes, read_food_list
 from foodseg.formats.masks import decode_colours, decode_mask
 from foodseg.formats.sources import Source
-from foodseg.formats.tables import Row, decoded, read_table
+from foodseg.formats.tables import Row, csv_bytes, decoded, read_table
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,11 @@ def read_legend(source: Source) -> Legend:
     if name.endswith((".yaml", ".yml")):
         return Legend(file, _yolo_names(data, file))
     if name == "category_id.txt":  # FoodSeg103
-        return _table(b"id\tname\n" + data, file)
+        rows = [re.split(r"[\s,;]+", line, maxsplit=1) for line in _lines(data, file)]
+        return _table(csv_bytes(["id", "name"], rows), file)
     if name == "labelmap.txt":  # CVAT: name:r,g,b:parts:actions
-        rows = (line.rsplit(":", 3) for line in _lines(data, file) if not line.startswith("#"))
-        return _table(
-            "\n".join(["name\tcolour", *("\t".join(row[:2]) for row in rows)]).encode(), file
-        )
+        rows = [line.rsplit(":", 3)[:2] for line in _lines(data, file) if not line.startswith("#")]
+        return _table(csv_bytes(["name", "colour"], rows), file)
     if name == "classes.txt" and not re.search(rb"(?im)(^|[,;\t|])\W*name\W*($|[,;\t|])", data):
         return Legend(
             file, [ListedFood(names.checked(n, "food's name")) for n in _lines(data, file)]

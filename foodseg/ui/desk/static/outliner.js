@@ -4,6 +4,9 @@ import { ask } from "./api.js";
 import { clamp } from "./dom.js";
 import { fromRuns } from "./pixels.js";
 
+const FIRST_USE = "Outlining… The very first time, this downloads a model of 156 MB.";
+let modelIsReady = false;
+
 export class Outliner {
   clicks = [];
   #steps = Promise.resolve();
@@ -25,7 +28,7 @@ export class Outliner {
   refine(click) {
     if (click) this.clicks.push(click);
     const clicks = [...this.clicks];
-    this.#steps = this.#steps.then(() => this.desk.working("Outlining…", () => this.#outline(clicks)));
+    this.#steps = this.#steps.then(() => this.desk.working(modelIsReady ? "Outlining…" : FIRST_USE, () => this.#outline(clicks)));
   }
 
   async #outline(clicks) {
@@ -33,6 +36,7 @@ export class Outliner {
     const shares = ({ x, y }) => [clamp(x / sheet.width, 0, 1), clamp(y / sheet.height, 0, 1)];
     const prompt = { clicks: clicks.map((click) => [...shares(click), click.food]), box: this.box?.flatMap(shares) };
     const runs = await ask("outline", { study: desk.study, photo: sheet.id }, prompt);
+    modelIsReady = true;
     if (!this.current || !desk.sheets.includes(sheet)) return;
     const inside = fromRuns(runs, sheet.map.length);
     sheet.edit(sheet.item(id) ? "Refined an outline" : "Outlined a food", (state) => {

@@ -100,7 +100,9 @@ def test_namesakes_stay_apart_and_two_people_may_share_a_photo():
 
 def test_an_import_never_undoes_a_persons_correction(folder):
     foodseg.import_folder("s", folder)
-    browsing.set_photo_details("s", photos()["meal0.jpg"].id, PhotoDetails("Zoë", "snack"))
+    before = photos()["meal0.jpg"]
+    browsing.set_photo_details("s", before.id, PhotoDetails("Zoë", "snack"))
+    assert photos()["meal0.jpg"].meal_id == before.meal_id
     foodseg.import_folder("s", folder)
     assert len(photos()) == 3
     assert photos()["meal0.jpg"].details == PhotoDetails("Zoë", "snack")

@@ -80,24 +80,34 @@ def details_of(photo: Photo) -> PhotoDetails:
 
 def set_details(session: Session, photo: Photo, details: PhotoDetails) -> None:
     """Save a new or stored photo under its participant and meal."""
-    previous = photo.meal if photo.id else None
     meal = _meal(session, photo.study_id, details)
-    photo.meal, photo.phase = meal, details.phase
-    photo.clock = details.taken.clock if details.taken else None
+    is_stored = photo.id is not None
+    if (
+        is_stored
+        and not meal.id
+        and count_photos(session, photo.study_id, Photo.meal_id == photo.meal_id) == 1
+    ):
+        # The same meal, so that its link and its assignment still hold.
+        photo.meal.participant, photo.meal.day, photo.meal.name = (
+            meal.participant,
+            meal.day,
+            meal.name,
+        )
+    else:
+        photo.meal = meal
+    photo.phase, photo.clock = details.phase, details.taken.clock if details.taken else None
     session.add(photo)
     session.flush()
-    if previous:
-        drop_if_unused(session, previous)
+    if is_stored:
+        drop_empty_meals(session, photo.study_id)
 
 
-def drop_if_unused(session: Session, meal: Meal) -> None:
-    """Delete a meal without photos, and then its participant if without meals."""
-    participant = meal.participant_id
-    session.execute(
-        delete(Meal).where(Meal.id == meal.id, ~exists().where(Photo.meal_id == meal.id))
-    )
-    has_meals = exists().where(Meal.participant_id == participant)
-    session.execute(delete(Participant).where(Participant.id == participant, ~has_meals))
+def drop_empty_meals(session: Session, study_id: int) -> None:
+    """And then the participants without meals."""
+    has_photos = exists().where(Photo.meal_id == Meal.id)
+    session.execute(delete(Meal).where(Meal.study_id == study_id, ~has_photos))
+    has_meals = exists().where(Meal.participant_id == Participant.id)
+    session.execute(delete(Participant).where(Participant.study_id == study_id, ~has_meals))
 
 
 def drop_unused_images(session: Session) -> set[str]:

@@ -122,7 +122,7 @@ class Desk {
   }
 
   next() {
-    if (this.meal?.upcoming.length) this.open(this.meal.upcoming[0]);
+    if (!this.meal || this.meal.upcoming.length) this.open(this.meal?.upcoming[0] ?? null);
     else this.notify("No other meal is in this selection.");
   }
 

@@ -40,7 +40,12 @@ if others := [choice for choice in choices if choice != in_use]:
         }
         table = pd.DataFrame(figures, ["Mean overlap (mIoU)", "Mean accuracy", "Food overlap"])
         table["Difference"] = table[in_use.label] - table[other.label]
-        st.table(table.style.format("{:.1f}", na_rep="no data"), width=640)
+        st.table(table.style.format("{:.1f}", na_rep="no data"), width="content")
+        if comparison.reviewed:
+            st.warning(
+                f"The truth of {counted(comparison.reviewed, 'photo')} was made by correcting "
+                "suggestions. That favours whichever of the two made them, most of all in overlap."
+            )
     elif not comparison.photos:
         st.info("Between them they have learned from everyone who has masks, so no score is fair.")
     elif st.button(f"Compare them on {photos} that neither has seen", disabled=busy):

@@ -54,9 +54,9 @@ with right:
         jobs.start_analysis(study)
         st.rerun()
     with st.container(horizontal=True):
-        if st.button("Review", icon=":material/rate_review:", type="primary"):
+        if st.button("Review", type="primary"):
             st.switch_page("pages/review.py", query_params={"meal": str(photo.meal_id)})
-        if st.button("Edit details", icon=":material/edit:"):
+        if st.button("Edit details"):
             photo_dialogs.edit(study, photo)
-        if st.button("Delete", icon=":material/delete:"):
+        if st.button("Delete"):
             photo_dialogs.delete(study, photo)

@@ -4,6 +4,7 @@ from foodseg.ui.desk.component import show_desk
 from foodseg.ui.messages import stop_with
 
 study = frame.require_study()
-if not studies.summarise(study).photos:
+summary = studies.summarise(study)
+if not summary.photos:
     stop_with("This study has no photos to review yet.", "upload", "Add photos")
-show_desk(study, frame.reviewer())
+show_desk(study, frame.reviewer(), summary.analysed)

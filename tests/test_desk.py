@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import foodseg
 from foodseg.formats.masks import decode_runs
-from foodseg.study import browsing, desk, food_search, review_queue
+from foodseg.study import browsing, desk, food_search, jobs, review_queue
 from foodseg.study.browsing import PhotoDetails
 from foodseg.study.importing import import_uploads
 from support import camera_tags, draw_meal, encoded, named_mask
@@ -267,6 +267,17 @@ def test_side_by_side_hover_confidence_keyboard_and_touch(unreviewed, new_tab, u
         3 * width, rel=0.05
     )
     assert np.array_equal(stored()[2], painted)
+
+
+def test_an_empty_desk_opens_the_first_meal_once_it_is_analysed(tab, url):
+    import_uploads("s", [("a.jpg", encoded(draw_meal(0)[0]))], PhotoDetails())
+    jobs.start_analysis("s")
+    tab.goto(f"{url}/review")
+    expect(tab.get_by_text("No meal is left")).to_be_visible()
+    below_the_progress_bar = tab.locator(".desk").bounding_box()["height"]
+    expect(tab.get_by_role("button", name="peas", exact=True)).to_be_visible(timeout=MODEL)
+    tab.wait_for_timeout(300)
+    assert tab.locator(".desk").bounding_box()["height"] > below_the_progress_bar + 40
 
 
 def test_the_queue_and_the_grid_of_one_food(unreviewed, tab, url):

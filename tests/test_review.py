@@ -70,6 +70,7 @@ def test_an_accepted_meal_is_truth_and_outlasts_analyses_and_imports(unreviewed,
     }
     assert 1 not in [photo.id for photo in browsing.photo_page("s", PhotoFilter(food="peas"), 0, 9)]
     assert "flatters" in foodseg.evaluate("s").basis()
+    assert model_choice.comparison("s", (None, None)).reviewed == 1
 
 
 def test_an_unusable_photo_is_neither_truth_nor_exported(unreviewed, tmp_path):

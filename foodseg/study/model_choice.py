@@ -15,7 +15,7 @@ from foodseg.store.database import reading, writing
 from foodseg.store.photos import count_photos
 from foodseg.store.schema.experiment import Model
 from foodseg.store.studies import get_study
-from foodseg.store.truths import HAS_TRUTH
+from foodseg.store.truths import HAS_TRUTH, TRUTH_IS_REVIEWED
 from foodseg.study.analysis import analyze_where, run_for
 from foodseg.study.predicting import Report
 from foodseg.study.setups import Setup, current_setup
@@ -43,6 +43,7 @@ class Choice:
 @dataclass(frozen=True)
 class Comparison:
     photos: int  # with masks, by people whom neither has seen
+    reviewed: int  # of those, the ones whose truth was made in review
     scores: tuple[Confusion, Confusion] | None  # None until both have analysed them all
 
 
@@ -77,6 +78,7 @@ def comparison(
     with reading() as session:
         study_id = get_study(session, study).id
         photos, scores = count_photos(session, study_id, *fair), []
+        reviewed = count_photos(session, study_id, *fair, TRUTH_IS_REVIEWED)
         for model_id in model_ids:
             fingerprint = _setup(session, study_id, engine, model_id).fingerprint
             run = runs.find_run(session, study_id, fingerprint)
@@ -85,9 +87,9 @@ def comparison(
                 or not run
                 or count_photos(session, study_id, *fair, ~runs.is_analysed(run.id))
             ):
-                return Comparison(photos, None)
+                return Comparison(photos, reviewed, None)
             scores.append(Confusion.from_pairs(runs.pixel_counts(session, run.id, *fair)))
-    return Comparison(photos, (scores[0], scores[1]))
+    return Comparison(photos, reviewed, (scores[0], scores[1]))
 
 
 def compare(

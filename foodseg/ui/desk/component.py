@@ -8,6 +8,7 @@ export default function ({ parentElement: root, data }) {
 """
 
 
-def show_desk(study: str, reviewer: str) -> None:
+def show_desk(study: str, reviewer: str, analysed: int) -> None:
+    """A change in the number of `analysed` photos makes an empty desk look for meals again."""
     desk = st.components.v2.component("foodseg_desk", js=_LOADER)
-    desk(data={"study": study, "reviewer": reviewer}, key="desk")
+    desk(data={"study": study, "reviewer": reviewer, "analysed": analysed}, key="desk")

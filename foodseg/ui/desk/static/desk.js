@@ -17,7 +17,7 @@ import { Tools } from "./tools.js";
 const IDLE_SECONDS = 120; // a longer pause between two edits is not review time
 let desk = null;
 
-/** Streamlit calls this on every rerun. */
+/** Streamlit calls this again whenever its data changes. */
 export function show(root, { study, reviewer }) {
   if (desk?.root === root && desk.study === study && desk.reviewer === reviewer) return desk.rerun();
   const meal = desk?.root === root && desk.study !== study ? null : inAddress("meal");
@@ -58,6 +58,10 @@ class Desk {
     keys.listen(this, signal);
     addEventListener("popstate", () => location.pathname === path && this.open(inAddress("meal"), false), { signal });
     addEventListener("resize", () => this.#fill(), { signal });
+    // A job's progress bar comes and goes above the desk.
+    const page = new ResizeObserver(() => requestAnimationFrame(() => this.#fill()));
+    page.observe(root.host.closest('[data-testid="stMainBlockContainer"]') ?? document.body);
+    signal.addEventListener("abort", () => page.disconnect());
     addEventListener("pagehide", () => this.panel.saveNote(), { signal });
     outbox.addEventListener("change", () => this.bars.drawSaved(), { signal });
     outbox.addEventListener("overtaken", ({ detail }) => this.#overtaken(detail), { signal });
@@ -84,7 +88,6 @@ class Desk {
   }
 
   rerun() {
-    this.#fill();
     if (this.meal) this.queue.remember(this.meal.id, false);
     if (this.meal && !this.meal.id) this.open(null, false); // an analysis may have ended
   }

@@ -99,7 +99,7 @@ class Evaluation:
 
 
 def evaluate(study: str, engine: str = DEFAULT_ENGINE, progress: Progress = silent) -> Evaluation:
-    """Score today's food list and latest model, first analysing the photos that this needs."""
+    """Score today's food list and model, first analysing the photos that this needs."""
     run, setup = start_run(study, engine)
     report = analyze_where(run, setup, progress, HAS_TRUTH, ~models.is_familiar(run.model_id))
     with reading() as session:

@@ -51,7 +51,7 @@ def segment(
     Args:
         photos: photos, folders or zips.
         foods: a table with a `name` column. Without it or `study`, the built-in list is used.
-        study: use this study's foods and latest model.
+        study: use this study's foods and model.
         mm_per_pixel: the photos' scale, which adds each item's area to items.csv.
     """
     if mm_per_pixel is not None and not 0 < mm_per_pixel < math.inf:

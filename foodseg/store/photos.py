@@ -81,33 +81,26 @@ def details_of(photo: Photo) -> PhotoDetails:
 def set_details(session: Session, photo: Photo, details: PhotoDetails) -> None:
     """Save a new or stored photo under its participant and meal."""
     meal = _meal(session, photo.study_id, details)
-    is_stored = photo.id is not None
-    if (
-        is_stored
-        and not meal.id
-        and count_photos(session, photo.study_id, Photo.meal_id == photo.meal_id) == 1
-    ):
+    old = photo.meal if photo.id else None
+    before = (old.id, old.participant_id) if old else None
+    if old and not meal.id and count_photos(session, photo.study_id, Photo.meal_id == old.id) == 1:
         # The same meal, so that its link and its assignment still hold.
-        photo.meal.participant, photo.meal.day, photo.meal.name = (
-            meal.participant,
-            meal.day,
-            meal.name,
-        )
+        old.participant, old.day, old.name = meal.participant, meal.day, meal.name
     else:
         photo.meal = meal
     photo.phase, photo.clock = details.phase, details.taken.clock if details.taken else None
     session.add(photo)
     session.flush()
-    if is_stored:
-        drop_empty_meals(session, photo.study_id)
+    if before:
+        drop_if_unused(session, *before)
 
 
-def drop_empty_meals(session: Session, study_id: int) -> None:
-    """And then the participants without meals."""
-    has_photos = exists().where(Photo.meal_id == Meal.id)
-    session.execute(delete(Meal).where(Meal.study_id == study_id, ~has_photos))
-    has_meals = exists().where(Meal.participant_id == Participant.id)
-    session.execute(delete(Participant).where(Participant.study_id == study_id, ~has_meals))
+def drop_if_unused(session: Session, meal_id: int, participant_id: int | None) -> None:
+    """Delete the meal if it has no photos, and then the participant if without meals."""
+    has_photos = exists().where(Photo.meal_id == meal_id)
+    session.execute(delete(Meal).where(Meal.id == meal_id, ~has_photos))
+    has_meals = exists().where(Meal.participant_id == participant_id)
+    session.execute(delete(Participant).where(Participant.id == participant_id, ~has_meals))
 
 
 def drop_unused_images(session: Session) -> set[str]:

@@ -75,6 +75,6 @@ def delete_photo(study: str, photo_id: int) -> None:
         photo = photos.get_photo(session, get_study(session, study).id, photo_id)
         session.delete(photo)
         session.flush()
-        photos.drop_empty_meals(session, photo.study_id)
+        photos.drop_if_unused(session, photo.meal_id, photo.meal.participant_id)
         unused = photos.drop_unused_images(session)
     files.delete_photos(unused)

@@ -182,7 +182,7 @@ class _Importer:
 
     def _update(self, session: Session, photo: Photo, name: str, details: PhotoDetails) -> None:
         self._report.already_there += 1
-        if stem_key(name) not in (stem_key(photo.original_name), photo.stem_key):
+        if not _goes_by(photo, name):
             self._report.notes.append(f"{name} is the same picture as {photo.name}.")
         stored = photos.details_of(photo)
         wanted = details.over(stored)
@@ -221,11 +221,7 @@ def _same_photo(copies: list[Photo], name: str, details: PhotoDetails) -> Photo 
 
     Two people may share a meal and its photo, so another participant makes another photo.
     """
-    namesakes = [
-        photo
-        for photo in copies
-        if stem_key(name) in (stem_key(photo.original_name), photo.stem_key)
-    ]
+    namesakes = [photo for photo in copies if _goes_by(photo, name)]
     whose = PhotoDetails(participant=details.participant)
     matches = (
         [photo for photo in namesakes if details.fits(photos.details_of(photo))]
@@ -233,6 +229,11 @@ def _same_photo(copies: list[Photo], name: str, details: PhotoDetails) -> Photo 
         + [photo for photo in copies if details.fits(photos.details_of(photo))]
     )
     return matches[0] if matches else None
+
+
+def _goes_by(photo: Photo, name: str) -> bool:
+    """The name that it came with, or the one that an export gives it."""
+    return stem_key(name) in (stem_key(photo.original_name), photo.stem_key)
 
 
 def _add_photo(

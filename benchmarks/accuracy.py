@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import foodseg
 from benchmarks.measuring import report, report_machine, run, scratch
 
 
@@ -38,6 +39,9 @@ def main(shared: Path, sets: list[str]) -> None:
                 run("import", name, data / "train")
                 report(f"{name}, training", **vars(run("train", name)))
                 segment_and_score(f"{name}, trained", data / "test", out, scorer, "--study", name)
+                run("import", name, data / "test")
+                figures = foodseg.evaluate(name).as_dict()
+                report(f"{name}, evaluate", **{k: v for k, v in figures.items() if k != "foods"})
             else:
                 foods = "--foods", data / "classes.csv"
                 segment_and_score(f"{name}, names only", data, out, scorer, *foods)

@@ -15,7 +15,16 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 import foodseg
-from benchmarks.measuring import URL, browsing, repeated, report, report_machine, run, scratch
+from benchmarks.measuring import (
+    URL,
+    browsing,
+    repeated,
+    report,
+    report_machine,
+    run,
+    scratch,
+    wait_for,
+)
 
 ORIGINALS = 20
 READY = {
@@ -38,7 +47,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 def open_page(tab: Page, name: str) -> None:
     tab.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
-    tab.wait_for_selector(READY[name])
+    wait_for(tab, READY[name])
 
 
 def open_photo(tab: Page) -> None:
@@ -74,8 +83,8 @@ def copy_results(home: Path) -> None:
                 FROM copies JOIN prediction_maps ON prediction_id = old;
             INSERT INTO items SELECT new, position, food, pixels, confidence, candidates, look
                 FROM copies JOIN items ON prediction_id = old;
-            INSERT INTO pixel_counts SELECT new, true_food, said_food, pixels
-                FROM copies JOIN pixel_counts ON prediction_id = old;
+            INSERT INTO tallies SELECT NULL, photo, new, pixels, items, foods, regions
+                FROM copies JOIN tallies ON prediction_id = old;
             UPDATE photos SET run_id = (SELECT max(run) FROM copies) WHERE run_id IS NULL;
         """)
 

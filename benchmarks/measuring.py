@@ -63,6 +63,15 @@ def browsing() -> Iterator[Page]:
             server.terminate()
 
 
+def wait_for(tab: Page, selector: str) -> None:
+    """Playwright's own waits look only every half second once they have waited a little."""
+    deadline = time.monotonic() + 60
+    while not tab.locator(selector).count():
+        if time.monotonic() > deadline:
+            raise TimeoutError(selector)
+        time.sleep(0.03)
+
+
 def repeated(
     source: Path, count: int, target: Path, distinct: bool = False, originals: int | None = None
 ) -> Path:

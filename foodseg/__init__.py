@@ -6,23 +6,34 @@ from typing import TYPE_CHECKING, Any
 from foodseg.errors import FoodsegError
 
 if TYPE_CHECKING:
+    from foodseg.study.accuracy.report import write_report
+    from foodseg.study.accuracy.scoring import evaluate
     from foodseg.study.analysis import analyze
-    from foodseg.study.evaluation import evaluate
     from foodseg.study.exporting import export
     from foodseg.study.importing import import_folder
     from foodseg.study.segmenting import segment
     from foodseg.study.training import train
 
-__version__ = "0.1.0"
-__all__ = ["FoodsegError", "analyze", "evaluate", "export", "import_folder", "segment", "train"]
+__version__ = "0.2.0"
+__all__ = [
+    "FoodsegError",
+    "analyze",
+    "evaluate",
+    "export",
+    "import_folder",
+    "segment",
+    "train",
+    "write_report",
+]
 
 _MODULES = {
     "analyze": "analysis",
-    "evaluate": "evaluation",
+    "evaluate": "accuracy.scoring",
     "export": "exporting",
     "import_folder": "importing",
     "segment": "segmenting",
     "train": "training",
+    "write_report": "accuracy.report",
 }
 
 

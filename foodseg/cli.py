@@ -23,6 +23,12 @@ app = typer.Typer(
 
 Study = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
 Engine = Annotated[str, typer.Option(help="The method to use.")]
+Truth = Annotated[
+    str | None,
+    typer.Option(help="independent, reviewed or all. Default: independent, if there is any."),
+]
+Folds = Annotated[int | None, typer.Option(help="Cross-validate, in this many folds.")]
+Halves = Annotated[int | None, typer.Option(help="Score this many half-and-half splits.")]
 
 
 @app.command()
@@ -77,10 +83,15 @@ def evaluate(
     study: Study,
     engine: Engine = DEFAULT_ENGINE,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    truth: Truth = None,
+    folds: Folds = None,
+    halves: Halves = None,
 ) -> None:
     """Score against the masks of photos that the model has not learned from."""
     with progress_bar() as progress:
-        evaluation = foodseg.evaluate(study, engine, progress)
+        evaluation = foodseg.evaluate(
+            study, engine, progress, truth=truth, folds=folds, halves=halves
+        )
     if not as_json:
         print_scores(evaluation)
     _finish(
@@ -93,16 +104,28 @@ def export(
     study: Study,
     out: Annotated[Path, typer.Argument(help="The folder to write to.")],
     format: Annotated[
-        str, typer.Option(help="masks, palette-masks, coco, coco-polygons or labelme.")
+        str, typer.Option(help="masks, palette-masks, coco, coco-polygons, labelme or report.")
     ] = "masks",
     source: Annotated[
         str, typer.Option(help="results (reviewed, else predicted), truth or predictions.")
     ] = "results",
+    engine: Engine = DEFAULT_ENGINE,
+    truth: Truth = None,
+    folds: Folds = None,
+    halves: Halves = None,
+    with_photos: Annotated[bool, typer.Option(help="Show the worst photos in a report.")] = False,
 ) -> None:
-    """Write a study's results to a folder."""
+    """Write a study's outlines, or a report of the figures that `evaluate` gives."""
     with progress_bar() as progress:
-        report = foodseg.export(study, out, format, source, progress)
-    _finish(report)
+        if format == "report":
+            evaluation = foodseg.evaluate(
+                study, engine, progress, truth=truth, folds=folds, halves=halves
+            )
+            file = foodseg.write_report(evaluation, out, with_photos)
+            result, problems = f"Wrote {file}. {evaluation.basis()}", evaluation.problems
+        else:
+            result, problems = str(foodseg.export(study, out, format, source, progress)), []
+    _finish(result, problems)
 
 
 @app.command()

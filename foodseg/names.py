@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import date
+from datetime import UTC, date, datetime
 
 from foodseg.errors import FoodsegError
 
@@ -58,3 +58,13 @@ def some_of(things: Sequence[object], most: int = 5) -> str:
 
 def per_cent(figure: float | None) -> str:
     return "no data" if figure is None else f"{figure:.1f}%"
+
+
+def chance(probability: float) -> str:
+    """Rounding must not claim certainty."""
+    return "<1%" if probability < 0.01 else f"{min(probability, 0.99):.0%}"
+
+
+def local(stored: datetime) -> datetime:
+    """Times are stored in UTC."""
+    return stored.replace(tzinfo=UTC).astimezone()

@@ -1,61 +1,73 @@
-import pandas as pd
 import streamlit as st
 
-from foodseg.names import per_cent
 from foodseg.study import studies
-from foodseg.study.evaluation import latest_evaluation
-from foodseg.ui import charts, frame
+from foodseg.study.accuracy.evaluation import read_evaluation, with_fallback
+from foodseg.study.accuracy.report import report_html
+from foodseg.study.accuracy.samples import ALL, INDEPENDENT, REVIEWED, TRUTHS
+from foodseg.study.accuracy.sources import sources
+from foodseg.ui import frame
+from foodseg.ui.accuracy import offers
+from foodseg.ui.accuracy.sections import show_sections
 from foodseg.ui.messages import stop_with
 
-st.title("Accuracy")
+header = st.container(horizontal=True, vertical_alignment="bottom")
+header.title("Accuracy")
 study = frame.require_study()
-if not studies.summarise(study).with_masks:
+if not studies.has_masks(study):
     advice = "Accuracy needs true masks. Review some meals, or add photos that have masks."
     stop_with(advice, "review", "Review meals")
-evaluation = latest_evaluation(study)
-if evaluation is None or (not evaluation.photos and evaluation.left_out["not_analysed"]):
+found = {source.key: source for source in sources(study)}
+if not found:
     stop_with("The photos that can be scored are not analysed yet.", "studies", "Analyse them")
-if not evaluation.photos:
-    advice = (
-        "The model learned from every participant who has masks, so any score would flatter it. "
-        "Add other people's masks, or train again and keep some participants aside."
+
+# New results get new keys, and so become the choice.
+source_key = f"source-{study}-{hash(tuple(found))}"
+truth_key = f"truth-{study}-{st.session_state.get(source_key)}"
+truth = st.session_state.get(truth_key)
+if chosen := st.session_state.get(source_key):
+    evaluation = read_evaluation(study, found[chosen], truth)
+else:
+    evaluation = with_fallback(read_evaluation(study, next(iter(found.values()))), None)
+    st.session_state[source_key] = evaluation.source.key
+    truth_key = f"truth-{study}-{evaluation.source.key}"
+
+with header:
+    st.selectbox(
+        "Results", found, format_func=lambda key: found[key].label, key=source_key, width=400
     )
-    stop_with(advice, "learning", "Train again")
+    if len(kinds := evaluation.sample.kinds) > 1:
+        kinds[ALL] = kinds[INDEPENDENT] + kinds[REVIEWED]
+        st.selectbox(
+            "Truth",
+            TRUTHS,
+            format_func=lambda key: f"{TRUTHS[key]} ({kinds[key]:,})",
+            key=truth_key,
+            width=240,
+        )
+    with st.popover("Report", icon=":material/description:", disabled=not evaluation.photos):
+        st.caption("One HTML file with these charts and a methods paragraph. It prints well.")
+        with_photos = st.checkbox("Include the worst photos")
+        st.download_button(
+            "Download the report",
+            lambda: report_html(evaluation, with_photos),
+            "accuracy-report.html",
+            "text/html",
+            on_click="ignore",
+            type="primary",
+        )
 
-st.write(evaluation.basis())
-headlines = (
-    (
-        "Mean overlap (mIoU)",
-        evaluation.miou,
-        "Overlap of true and found area, averaged over the true foods and the background.",
-    ),
-    (
-        "Mean accuracy",
-        evaluation.macc,
-        "The share of a food's area that gets its name, averaged in the same way.",
-    ),
-    ("Food overlap", evaluation.food_iou, "Overlap of true and found food, whatever the names."),
-)
-with st.grid(3):
-    for label, figure, meaning in headlines:
-        st.metric(label, per_cent(figure), help=meaning, border=True)
+if evaluation.photos:
+    (st.warning if evaluation.reviewed else st.write)(evaluation.basis())
+elif evaluation.left_out["not_analysed"]:
+    st.info("The photos that can be scored are not analysed yet.")
+else:
+    st.info(
+        "The model learned from every participant who has masks, so any score would flatter it. "
+        "Add other people's masks, or score it in rounds:"
+    )
+    offers.offer_validation(study, evaluation.engine)
+offers.offer_scoring(study, [evaluation], "Analyse the rest")
+if not evaluation.photos:
+    st.stop()
 
-st.subheader("What each food is taken for", anchor=False)
-st.caption("Each row shows how a food's true area was named, in per cent. The diagonal is right.")
-st.plotly_chart(charts.confusion_matrix(evaluation), config={"displaylogo": False})
-
-st.subheader("Each food", anchor=False)
-st.caption(
-    "Precision: how much of the area given this name deserves it. Recall: how much of the food's "
-    "true area was found and named. An empty cell has no data."
-)
-bars = {
-    column: st.column_config.ProgressColumn(label, format="%.1f%%", min_value=0, max_value=100)
-    for column, label in (("precision", "Precision"), ("recall", "Recall"), ("iou", "Overlap"))
-}
-st.dataframe(
-    pd.DataFrame(evaluation.foods),
-    column_config={"food": "Food", **bars, "true_pixels": None},
-    hide_index=True,
-    height="content",
-)
+show_sections(evaluation)

@@ -46,7 +46,7 @@ with right:
         table = st.file_uploader(
             "Or add a CSV or Excel table with a `name` column",
             max_upload_size=50,
-            help="A `description` column can say what each food looks like.",
+            help="A `description` column can say what each food looks like, and `group` its group.",
         )
         if st.form_submit_button("Add from the table") and table:
             with errors_shown():

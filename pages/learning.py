@@ -1,9 +1,10 @@
-import pandas as pd
 import streamlit as st
 
 from foodseg.names import counted
 from foodseg.study import jobs, model_choice, studies
+from foodseg.study.accuracy.exhibits.comparisons import paired_differences
 from foodseg.ui import frame
+from foodseg.ui.accuracy.widgets import show
 from foodseg.ui.messages import rerun_saying, stop_with
 
 HOLD_OUT = 20
@@ -32,20 +33,16 @@ if others := [choice for choice in choices if choice != in_use]:
     other = st.selectbox("With", others, width=480)
     comparison = model_choice.comparison(study, (in_use.id, other.id))
     photos = counted(comparison.photos, "photo")
-    if comparison.scores:
-        st.caption(f"On {photos} by participants whom neither has learned from, in per cent.")
-        figures = {
-            choice.label: [100 * s.mean_iou, 100 * s.mean_accuracy, 100 * s.food_iou]
-            for choice, s in zip((in_use, other), comparison.scores, strict=True)
-        }
-        table = pd.DataFrame(figures, ["Mean overlap (mIoU)", "Mean accuracy", "Food overlap"])
-        table["Difference"] = table[in_use.label] - table[other.label]
-        st.table(table.style.format("{:.1f}", na_rep="no data"), width="content")
-        if comparison.reviewed:
+    if comparison.sides:
+        ours = comparison.sides[0]
+        photos = counted(ours.photos, "photo")
+        st.write(f"On {photos} by participants whom neither has learned from.")
+        if ours.reviewed:
             st.warning(
-                f"The truth of {counted(comparison.reviewed, 'photo')} was made by correcting "
-                "suggestions. That favours whichever of the two made them, most of all in overlap."
+                "Their truth was made by correcting suggestions. That favours whichever of the "
+                "two made them, most of all in overlap."
             )
+        show(paired_differences(*comparison.sides))
     elif not comparison.photos:
         st.info("Between them they have learned from everyone who has masks, so no score is fair.")
     elif st.button(f"Compare them on {photos} that neither has seen", disabled=busy):

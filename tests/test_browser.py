@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import foodseg
+from browsing_steps import choose, go_to, press
 from foodseg.study import browsing, food_lists, studies
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.importing import import_uploads
@@ -18,19 +19,6 @@ from support import camera_tags, draw_meal, draw_study, encoded, wait_until
 
 pytestmark = pytest.mark.browser
 ANALYSIS = 300_000  # ms; the first one may download the models
-
-
-def go_to(tab, page):
-    tab.get_by_test_id("stSidebarNav").get_by_role("link", name=page).click()
-
-
-def press(tab, button):
-    tab.get_by_role("button", name=button).last.click()
-
-
-def choose(tab, field, text):
-    tab.get_by_role("combobox", name=field).fill(text)
-    tab.get_by_role("option", name=text).first.click()
 
 
 def cards(tab):
@@ -71,7 +59,7 @@ def test_upload_a_photo_wait_and_see_its_foods_outlined(tab, url, tmp_path):
     expect(tab.get_by_alt_text("Overlay of meal.jpg")).to_be_visible()
 
 
-def test_gallery_photo_and_accuracy_pages(trained, tab, url, tmp_path):
+def test_gallery_and_photo_pages(trained, tab, url, tmp_path):
     foodseg.import_folder("drawn", draw_study(tmp_path / "more", 20, first=30) / "photos")
     tab.goto(f"{url}/gallery")
     expect(cards(tab)).to_have_count(24)
@@ -95,16 +83,6 @@ def test_gallery_photo_and_accuracy_pages(trained, tab, url, tmp_path):
     with tab.expect_download() as download:
         press(tab, "Download a zip")
     assert "masks/meal8.png" in zipfile.ZipFile(download.value.path()).namelist()
-
-    go_to(tab, "Accuracy")
-    expect(tab.get_by_test_id("stMetric").first).to_contain_text(
-        f"{foodseg.evaluate('drawn').miou}%"
-    )
-    expect(tab.locator(".ytick text")).to_have_text(
-        ["background", "peas", "carrots", "kidney beans"]
-    )
-    tab.get_by_test_id("stDataFrame").scroll_into_view_if_needed()
-    expect(tab.locator("th", has_text="Precision")).to_be_attached()
 
 
 def test_create_a_study_list_foods_add_a_folder_and_train(tab, url, folder):

@@ -1,7 +1,5 @@
 """Revisions, the queue, bulk corrections and learning, through foodseg.study."""
 
-import uuid
-
 import numpy as np
 import pytest
 
@@ -10,39 +8,10 @@ from foodseg import FoodsegError
 from foodseg.study import browsing, crops, desk, food_lists, food_search, model_choice, review_queue
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.importing import import_uploads
-from foodseg.study.revising import Edit, save_edit
+from foodseg.study.revising import save_edit
 from foodseg.study.studies import delete_study, study_names, summarise
+from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
 from support import draw_meal, draw_study, encoded, named_mask
-
-PEAS, CARROTS, BEANS = 2, 3, 4
-
-
-def opened(meal=1, reviewer="Ann", study="s"):
-    return desk.open_meal(study, meal, reviewer, "waiting", "day")
-
-
-def edit_of(meal, author="Ann", rename=None, **state):
-    photo = meal["photos"][0]
-    items = [
-        item | {"food": rename[item["food"]], "confirmed": True}
-        if item["food"] in (rename or {})
-        else item
-        for item in photo["state"]["items"]
-    ]
-    return Edit(
-        **{key: photo[key] for key in ("parent", "sha256", "start")},
-        key=uuid.uuid4().hex,
-        second=meal["second"],
-        author=author,
-        action="Edited",
-        seconds=4,
-        state=photo["state"] | {"items": items} | state,
-    )
-
-
-def review(meal, author="Ann", study="s", **changes):
-    edit = edit_of(opened(meal, author, study), author, **changes)
-    return save_edit(study, meal, edit)
 
 
 def foods(meal=1, reviewer="Ann"):
@@ -70,7 +39,7 @@ def test_an_accepted_meal_is_truth_and_outlasts_analyses_and_imports(unreviewed,
     }
     assert 1 not in [photo.id for photo in browsing.photo_page("s", PhotoFilter(food="peas"), 0, 9)]
     assert "flatters" in foodseg.evaluate("s").basis()
-    assert model_choice.comparison("s", (None, None)).reviewed == 1
+    assert model_choice.comparison("s", (None, None)).sides[0].reviewed == 1
 
 
 def test_an_unusable_photo_is_neither_truth_nor_exported(unreviewed, tmp_path):
@@ -207,11 +176,11 @@ def test_models_are_compared_on_people_whom_neither_saw_and_an_older_one_comes_b
     foodseg.import_folder("drawn", draw_study(tmp_path / "more", 2, first=20))
     (new, old, _), in_use = model_choice.choices("drawn")
     assert (in_use, new.learned_from, old.learned_from) == (new, 9, 6)
-    assert model_choice.comparison("drawn", (new.id, old.id)).scores is None
+    assert model_choice.comparison("drawn", (new.id, old.id)).sides is None
     assert model_choice.compare("drawn", (new.id, old.id)).photos == 2
-    scores = model_choice.comparison("drawn", (new.id, old.id)).scores
-    assert np.array_equal(scores[0].true_pixels, scores[1].true_pixels)
-    assert min(score.mean_iou for score in scores) > 0.85
+    sides = model_choice.comparison("drawn", (new.id, old.id)).sides
+    assert sides[0].sample.photo_ids == sides[1].sample.photo_ids == {10, 11}
+    assert min(side.miou for side in sides) > 85
 
     model_choice.use("drawn", old.id)
     assert foodseg.analyze("drawn").photos == 0

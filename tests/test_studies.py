@@ -10,8 +10,8 @@ from PIL import Image
 import foodseg
 from foodseg import FoodsegError
 from foodseg.study import browsing, food_lists, studies
+from foodseg.study.accuracy.evaluation import latest_evaluation
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
-from foodseg.study.evaluation import latest_evaluation
 from foodseg.study.food_lists import StudyFood
 from support import camera_tags, draw_meal, encoded, named_mask, read_csv
 
@@ -23,7 +23,7 @@ def found(**wanted):
 def test_a_trained_model_is_scored_only_on_photos_that_it_never_saw(trained):
     evaluation = foodseg.evaluate("drawn")
     assert (evaluation.photos, evaluation.learned_from) == (3, 6)
-    assert evaluation.left_out == {"learned": 6, "same_participant": 0, "not_analysed": 0}
+    assert evaluation.left_out == dict.fromkeys(evaluation.left_out, 0) | {"learned": 6}
     assert evaluation.miou > 88
     assert latest_evaluation("drawn").as_dict() == evaluation.as_dict()
 

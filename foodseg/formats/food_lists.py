@@ -18,6 +18,7 @@ class ListedFood:
     name: str
     description: str = ""  # what it looks like, where the name does not say
     number: int | None = None  # its class id in masks
+    group: str = ""  # such as grains or fruit
 
     @property
     def phrase(self) -> str:
@@ -34,7 +35,8 @@ def read_food_list(data: bytes, file: str) -> list[ListedFood]:
             raise row.error("The name is empty.")
         if number is not None and names_by_id.setdefault(number, name) != name:
             raise row.error(f"Id {number} already stands for “{names_by_id[number]}”.")
-        foods.append(ListedFood(name, row.name("description"), number))
+        group = row.name("group") or row.name("food_group")
+        foods.append(ListedFood(name, row.name("description"), number, group))
     if len(foods) > MAX_FOODS + 1:
         raise FoodsegError(f"{file} lists more than {MAX_FOODS:,} foods.")
     return foods

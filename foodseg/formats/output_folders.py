@@ -29,7 +29,7 @@ class OutputFolder:
                     "choose another output folder."
                 )
         for mask in sorted(self.path.glob("masks/*.png")):
-            if f"masks/{mask.name}" not in planned:
+            if "classes.csv" in planned and f"masks/{mask.name}" not in planned:
                 raise FoodsegError(
                     f"{self.path} holds masks of other photos, such as {mask.name}, which the "
                     "new classes.csv would not describe; choose another output folder."

@@ -1,6 +1,5 @@
-"""Pixel counts in, accuracy figures out. Class 0 is the background."""
+"""What was taken for what. Class 0 is the background."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,8 @@ import numpy as np
 _PIXELS_AT_ONCE = 1 << 21  # keeps a 48-megapixel mask from costing a gigabyte
 
 
-def count_pairs(true: np.ndarray, said: np.ndarray) -> list[tuple[int, int, int]]:
-    """(true class, said class, pixels) for each pair that occurs in two masks of one shape."""
+def count_pairs(true: np.ndarray, said: np.ndarray) -> np.ndarray:
+    """Pixels of two masks of one shape, by true id (row) and said id (column)."""
     if true.shape != said.shape:
         raise ValueError(f"masks of different shapes: {true.shape} and {said.shape}")
     width = int(said.max()) + 1
@@ -20,71 +19,32 @@ def count_pairs(true: np.ndarray, said: np.ndarray) -> list[tuple[int, int, int]
         counts += np.bincount(
             true[part].astype(np.intp) * width + said[part], minlength=len(counts)
         )
-    return [(*divmod(int(pair), width), int(counts[pair])) for pair in np.flatnonzero(counts)]
+    return counts.reshape(-1, width)
 
 
 @dataclass(frozen=True)
 class Confusion:
-    """Figures are fractions, pooled over all pixels. NaN means that there is no data."""
+    """The cells of a confusion matrix that are not empty, as three arrays of one length."""
 
-    classes: list[int]  # ascending, from 0
-    pixels: np.ndarray  # (N, N): true class by row, said class by column
+    true: np.ndarray
+    said: np.ndarray
+    counts: np.ndarray
 
     @classmethod
-    def from_pairs(cls, pairs: Iterable[tuple[int, int, int]]) -> "Confusion":
-        pairs = list(pairs)
-        classes = sorted({0} | {each for pair in pairs for each in pair[:2]})
-        index = {each: position for position, each in enumerate(classes)}
-        pixels = np.zeros((len(classes), len(classes)), np.int64)
-        for true, said, count in pairs:
-            pixels[index[true], index[said]] += count
-        return cls(classes, pixels)
-
-    @property
-    def true_pixels(self) -> np.ndarray:
-        return self.pixels.sum(axis=1)
-
-    @property
-    def recall(self) -> np.ndarray:
-        """By class, the share of its true pixels that were found: TP / (TP + FN)."""
-        return _ratio(self.pixels.diagonal(), self.true_pixels)
-
-    @property
-    def precision(self) -> np.ndarray:
-        """By class, the share of the pixels given its name that deserve it: TP / (TP + FP)."""
-        return _ratio(self.pixels.diagonal(), self.pixels.sum(axis=0))
-
-    @property
-    def iou(self) -> np.ndarray:
-        """By class, TP / (TP + FP + FN)."""
-        hits = self.pixels.diagonal()
-        return _ratio(hits, self.true_pixels + self.pixels.sum(axis=0) - hits)
+    def summed(cls, true: np.ndarray, said: np.ndarray, counts: np.ndarray) -> "Confusion":
+        """From pairs that may come many times."""
+        width = int(said.max(initial=0)) + 1
+        sums = np.bincount(true.astype(np.intp) * width + said, counts)
+        cells = np.flatnonzero(sums)
+        return cls(cells // width, cells % width, sums[cells].astype(np.int64))
 
     @property
     def row_shares(self) -> np.ndarray:
-        """(N, N): where each true class's pixels went."""
-        return _ratio(self.pixels, self.true_pixels[:, None])
-
-    @property
-    def mean_iou(self) -> float:
-        """Over the classes in the truth, the background included."""
-        return self._mean_over_true_classes(self.iou)
-
-    @property
-    def mean_accuracy(self) -> float:
-        """Mean recall over the classes in the truth, the background included."""
-        return self._mean_over_true_classes(self.recall)
-
-    @property
-    def food_iou(self) -> float:
-        """IoU of food against background, whatever the names."""
-        return float(_ratio(self.pixels[1:, 1:].sum(), self.pixels.sum() - self.pixels[0, 0]))
-
-    def _mean_over_true_classes(self, figures: np.ndarray) -> float:
-        present = self.true_pixels > 0
-        return float(_ratio(figures[present].sum(), present.sum()))
+        """Each cell's share of its true class."""
+        return self.counts / np.bincount(self.true, self.counts)[self.true]
 
 
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return np.true_divide(part, whole)
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """NaN, which means no data, where there is nothing to divide by."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.where(whole > 0, np.true_divide(part, whole), np.nan)

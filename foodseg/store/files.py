@@ -41,9 +41,9 @@ def photo_bytes(sha256: str, kind: str = "photos") -> bytes:
         raise FoodsegError(GONE) from None
 
 
-def feature_cache(engine: str, revision: int) -> Path:
+def feature_cache(engine: str, version: int) -> Path:
     """Where an engine may keep files whose names start with a photo's hash."""
-    return data_folder("features", f"{engine}-{revision}")
+    return data_folder("features", f"{engine}-{version}")
 
 
 def delete_photos(hashes: set[str]) -> None:

@@ -46,6 +46,7 @@ def add_foods(
             food.listed = True
             food.class_id = food.class_id or entry.number
             food.description = food.description or entry.description
+            food.group = food.group or entry.group or None
     if sum(food.listed for food in by_key.values()) > MAX_FOODS:
         raise FoodsegError(f"A study can list at most {MAX_FOODS:,} foods.")
     return added

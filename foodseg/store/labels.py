@@ -1,15 +1,13 @@
 """Find a study's items by the food that they now bear, whoever gave it."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import false, func, null, select, union_all
 from sqlalchemy.orm import Session
 
-from foodseg.store.foods import UNIDENTIFIED_NUMBER
 from foodseg.store.runs import IS_SHOWN
-from foodseg.store.schema.experiment import Item, Photo, PixelCount, Prediction
+from foodseg.store.schema.experiment import Item, Photo, Prediction
 from foodseg.store.schema.review import Label
 from foodseg.store.truths import HAS_TRUTH, IS_USABLE
 
@@ -36,34 +34,9 @@ def items_of(session: Session, study_id: int, food: int) -> list[Found]:
     return [Found(*row) for row in session.execute(query)]
 
 
-def disputed(session: Session, study_id: int, most: int) -> Sequence[Any]:
-    """(photo id, item, true food, said food), where most of a true food was given another name.
-
-    Those first where the model is surest and the share largest.
-    """
-    same_food = PixelCount.prediction_id, PixelCount.true_food
-    share = PixelCount.pixels * 1.0 / func.sum(PixelCount.pixels).over(partition_by=same_food)
-    counts = (
-        select(Photo.id.label("photo_id"), PixelCount, share.label("share"))
-        .select_from(PixelCount)
-        .join(Prediction)
-        .join(Photo, IS_SHOWN)
-        .where(Photo.study_id == study_id, IS_USABLE)
-        .subquery()
-        .c
-    )
-    sureness = select(func.max(Item.confidence)).where(
-        Item.prediction_id == counts.prediction_id, Item.food == counts.said_food
-    )
-    query = select(counts.photo_id, Label.item, counts.true_food, counts.said_food).where(
-        Label.photo_id == counts.photo_id,
-        Label.food == counts.true_food,
-        counts.said_food > UNIDENTIFIED_NUMBER,
-        counts.said_food != counts.true_food,
-        counts.share > 0.5,
-    )
-    order = (counts.share * sureness.scalar_subquery()).desc()
-    return session.execute(query.order_by(order).limit(most)).all()
+def item_of(session: Session, photo_id: int, food: int) -> int | None:
+    """The first that a person gave this name."""
+    return session.scalar(select(func.min(Label.item)).filter_by(photo_id=photo_id, food=food))
 
 
 def _items(study_id: int) -> Any:

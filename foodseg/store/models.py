@@ -6,16 +6,16 @@ from sqlalchemy import ColumnElement, false, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from foodseg.store.photos import PhotoFile
-from foodseg.store.schema.experiment import LearnedPhoto, Meal, Model, Participant, Photo
+from foodseg.store.schema.accuracy import Round
+from foodseg.store.schema.experiment import LearnedPhoto, Meal, Model, Participant, Photo, Run
 
 
 def add_model(
     session: Session, study_id: int, engine: str, weights: bytes, photos: Sequence[PhotoFile]
-) -> None:
+) -> Model:
     model = Model(study_id=study_id, engine=engine, weights=weights)
     session.add(model)
     session.flush()
-    choose(session, study_id, engine, model)
     session.add_all(
         LearnedPhoto(
             model_id=model.id,
@@ -24,12 +24,14 @@ def add_model(
         )
         for photo in photos
     )
+    return model
 
 
 def models_of(session: Session, study_id: int, engine: str) -> list[Model]:
-    """Oldest first."""
-    query = select(Model).filter_by(study_id=study_id, engine=engine).order_by(Model.id)
-    return list(session.scalars(query))
+    """Oldest first, apart from a validation's."""
+    of_rounds = select(Run.model_id).join(Round).where(Run.model_id.is_not(None))
+    query = select(Model).filter_by(study_id=study_id, engine=engine)
+    return list(session.scalars(query.where(Model.id.not_in(of_rounds)).order_by(Model.id)))
 
 
 def chosen_model(session: Session, study_id: int, engine: str) -> Model | None:
@@ -48,6 +50,11 @@ def model_weights(session: Session, model_id: int) -> bytes:
 def count_learned(session: Session, model_id: int) -> int:
     query = select(func.count(LearnedPhoto.id)).filter_by(model_id=model_id)
     return session.execute(query).scalar_one()
+
+
+def count_learned_participants(session: Session, model_id: int) -> int:
+    query = select(func.count(LearnedPhoto.participant_key.distinct()))
+    return session.execute(query.where(LearnedPhoto.model_id == model_id)).scalar_one()
 
 
 def was_learned(model_id: int | None) -> ColumnElement[bool]:

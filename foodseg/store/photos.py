@@ -52,6 +52,11 @@ def count_photos(session: Session, study_id: int, *conditions: ColumnElement[boo
     return session.execute(query).scalar_one()
 
 
+def any_photo(session: Session, study_id: int, *conditions: ColumnElement[bool]) -> bool:
+    query = select(Photo.id).where(Photo.study_id == study_id, *conditions).limit(1)
+    return session.scalar(query) is not None
+
+
 def copies_of(session: Session, study_id: int, sha256: str) -> list[Photo]:
     photos = session.scalars(select(Photo).filter_by(sha256=sha256).order_by(Photo.id))
     return [photo for photo in photos if photo.study_id == study_id]

@@ -1,25 +1,17 @@
 """Runs and their predictions."""
 
-from collections.abc import Sequence
-
-from sqlalchemy import ColumnElement, and_, exists, func, select, update
+from sqlalchemy import ColumnElement, and_, exists, select, update
 from sqlalchemy.orm import Session
 
+from foodseg.store.schema.accuracy import Round
 from foodseg.store.schema.base import utc_now
-from foodseg.store.schema.experiment import Photo, PixelCount, Prediction, Run
-from foodseg.store.truths import count_pixels
+from foodseg.store.schema.experiment import Photo, Prediction, Run
 
 IS_SHOWN = and_(Prediction.photo_id == Photo.id, Prediction.run_id == Photo.run_id)
 
 
 def find_run(session: Session, study_id: int, fingerprint: str) -> Run | None:
     return session.scalar(select(Run).filter_by(study_id=study_id, fingerprint=fingerprint))
-
-
-def latest_run(session: Session, study_id: int) -> Run | None:
-    """The run used last, of those that have analysed anything."""
-    query = select(Run).where(Run.study_id == study_id, exists().where(Prediction.run_id == Run.id))
-    return session.scalar(query.order_by(Run.used_at.desc().nulls_last()).limit(1))
 
 
 def use_run(session: Session, run: Run) -> None:
@@ -44,24 +36,17 @@ def add_prediction(session: Session, prediction: Prediction, show: bool) -> None
         if show:
             photo.run_id = prediction.run_id
         session.add(prediction)
-        session.flush()
-        count_pixels(session, prediction)
 
 
 def shown_prediction(session: Session, photo_id: int) -> Prediction | None:
     return session.scalar(select(Prediction).join(Photo, IS_SHOWN).where(Photo.id == photo_id))
 
 
-def pixel_counts(
-    session: Session, run_id: int, *conditions: ColumnElement[bool]
-) -> Sequence[tuple[int, int, int]]:
-    """(true food, said food, pixels), summed over the run's photos that meet the conditions."""
-    pair = PixelCount.true_food, PixelCount.said_food
-    query = (
-        select(*pair, func.sum(PixelCount.pixels))
-        .join(Prediction)
-        .join(Photo, Photo.id == Prediction.photo_id)
-        .where(Prediction.run_id == run_id, *conditions)
-        .group_by(*pair)
+def runs_of(session: Session, study_id: int) -> list[Run]:
+    """Those that have analysed anything, apart from a validation's; the one used last first."""
+    query = select(Run).where(
+        Run.study_id == study_id,
+        exists().where(Prediction.run_id == Run.id),
+        ~exists().where(Round.run_id == Run.id, Run.model_id.is_not(None)),
     )
-    return [(true, said, pixels) for true, said, pixels in session.execute(query)]
+    return list(session.scalars(query.order_by(Run.used_at.desc().nulls_last(), Run.id.desc())))

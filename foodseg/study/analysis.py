@@ -14,9 +14,10 @@ from foodseg.store.foods import add_foods
 from foodseg.store.photos import PhotoFile, photo_files
 from foodseg.store.schema.experiment import Item, Prediction, PredictionMaps, Run
 from foodseg.store.studies import get_study
+from foodseg.study.accuracy.tallying import tally_photo
 from foodseg.study.predicting import Picture, Report, Result, predict_each
 from foodseg.study.setups import Setup, current_setup
-from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE, REVISIONS
+from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES, PHOTO_SIDE
 
 
 def analyze(study: str, engine: str = DEFAULT_ENGINE, progress: Progress = silent) -> Report:
@@ -42,7 +43,7 @@ def run_for(session: Session, study_id: int, setup: Setup) -> Run:
         engine=setup.engine,
         fingerprint=setup.fingerprint,
         settings={
-            "revision": REVISIONS[setup.engine],
+            "revision": ENGINES[setup.engine].revision,
             "foods": {number: food.phrase for number, food in setup.foods.items()},
             "versions": {"foodseg": foodseg.__version__}
             | {library: version(library) for library in ("torch", "transformers")},
@@ -71,6 +72,7 @@ def analyze_where(
         prediction = _as_rows(result, run.id)
         with writing() as session:
             runs.add_prediction(session, prediction, show)
+            tally_photo(session, result.subject.id)
         report.photos += 1
     return report
 

@@ -13,9 +13,10 @@ from foodseg import names
 from foodseg.formats.masks import encode_runs
 from foodseg.formats.overlays import draw_crop
 from foodseg.formats.photos import encode_jpeg
-from foodseg.store import files, labels
+from foodseg.metrics.scores import Scores
+from foodseg.store import files, labels, tallies
 from foodseg.store.database import reading, writing
-from foodseg.store.foods import food_names
+from foodseg.store.foods import UNIDENTIFIED_NUMBER, food_names
 from foodseg.store.schema.experiment import Photo
 from foodseg.store.studies import get_study
 from foodseg.study.review_states import Sheet, Start, current_sheet
@@ -63,12 +64,17 @@ def most_disputed(study: str, most: int) -> list[Crop]:
     with reading() as session:
         study_id = get_study(session, study).id
         name_of = food_names(session, study_id)
-        return [
-            _crop(
-                session, photo, item, true, f"{name_of[true]}; the model says {name_of[said]}", said
-            )
-            for photo, item, true, said in labels.disputed(session, study_id, most)
-        ]
+        photo_ids, shown = tallies.shown_tallies(session, study_id)
+        crops: list[Crop] = []
+        for index, true, said in Scores(shown).disputes():
+            if said != UNIDENTIFIED_NUMBER and (
+                item := labels.item_of(session, photo_ids[index], true)
+            ):
+                caption = f"{name_of[true]}; the model says {name_of[said]}"
+                crops.append(_crop(session, photo_ids[index], item, true, caption, said))
+            if len(crops) == most:
+                break
+        return crops
 
 
 def decide(study: str, verdicts: Sequence[tuple[Crop, int | None]], author: str) -> BulkReport:
@@ -134,6 +140,4 @@ def _version(sheet: Sheet) -> tuple[str | None, Start]:
 def _standing(found: labels.Found) -> str:
     if found.confirmed:
         return "Confirmed"
-    return (
-        "Not confirmed" if found.confidence is None else f"{min(found.confidence, 0.99):.0%} sure"
-    )
+    return "Not confirmed" if found.confidence is None else f"{names.chance(found.confidence)} sure"

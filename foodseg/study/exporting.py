@@ -73,6 +73,8 @@ def export(
     progress: Progress = silent,
 ) -> ExportReport:
     """Write each photo's outlines. COCO and LabelMe come with the photos, without tags."""
+    if format == "report":
+        raise FoodsegError("A report is written by write_report(evaluate(study), out).")
     for what, given, known in (("format", format, FORMATS), ("source", source, SOURCES)):
         if given not in known:
             raise FoodsegError(f"There is no {what} “{given}”; choose from {', '.join(known)}.")

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.food_lists import ListedFood, is_background, read_food_list
-from foodseg.nutrition.builtin import builtin_foods
+from foodseg.nutrition.builtin import builtin_foods, likely_group
 from foodseg.store import foods as food_store
 from foodseg.store.database import reading, writing
+from foodseg.store.schema.experiment import Food
 from foodseg.store.studies import get_study
 
 
@@ -17,12 +18,18 @@ class StudyFood:
     number: int
     name: str
     description: str
+    group: str = ""
 
 
 def listed_foods(study: str) -> list[StudyFood]:
     with reading() as session:
         stored = food_store.foods_of(session, get_study(session, study).id)
-    return [StudyFood(food.number, food.name, food.description) for food in stored if food.listed]
+    return [StudyFood(f.number, f.name, f.description, group_of(f)) for f in stored if f.listed]
+
+
+def group_of(food: Food) -> str:
+    """Empty if it has none."""
+    return food.group or likely_group(food.name)
 
 
 def add_names(study: str, typed: Iterable[str]) -> int:
@@ -51,6 +58,8 @@ def edit_foods(study: str, edits: Iterable[StudyFood]) -> bool:
                 raise FoodsegError(
                     f"This study already knows a food called “{name}”; add that one to the list."
                 )
+            if edit.group != group_of(food):
+                food.group = names.checked(edit.group, "group") if edit.group.strip() else None
             food.name, food.key = name, names.key(name)
             food.description = edit.description.strip() and names.checked(
                 edit.description, "description"

@@ -13,6 +13,7 @@ from foodseg.store.schema.experiment import Photo
 from foodseg.store.schema.image import Image
 from foodseg.store.schema.review import Label
 from foodseg.store.truths import add_truth
+from foodseg.study.accuracy.tallying import tally_photo
 
 
 @dataclass(frozen=True)
@@ -43,4 +44,6 @@ def save_mask(session: Session, photo: Photo, mask: ImportedMask) -> bool:
         for item, food in enumerate(mask.foods, start=1)
     ]
     set_labels(session, photo.id, labels)
-    return add_truth(session, photo.id, mask.png)
+    changed = add_truth(session, photo.id, mask.png)
+    tally_photo(session, photo.id)
+    return changed

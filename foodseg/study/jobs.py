@@ -19,7 +19,7 @@ from foodseg.store.schema.experiment import Job
 from foodseg.store.studies import get_study
 from foodseg.vision.engines import DEFAULT_ENGINE
 
-ANALYZE, TRAIN, COMPARE = "analyze", "train", "compare"
+ANALYZE, TRAIN, COMPARE, SCORE, VALIDATE = "analyze", "train", "compare", "score", "validate"
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,14 @@ def start_comparison(
     study: str, model_ids: Sequence[int | None], engine: str = DEFAULT_ENGINE
 ) -> None:
     _submit(study, COMPARE, {"engine": engine, "model_ids": list(model_ids)})
+
+
+def start_scoring(study: str, run_ids: Sequence[int]) -> None:
+    _submit(study, SCORE, {"run_ids": list(run_ids)})
+
+
+def start_validation(study: str, engine: str, design: str, rounds: int) -> None:
+    _submit(study, VALIDATE, {"engine": engine, "design": design, "rounds": rounds})
 
 
 def retry(study: str) -> None:

@@ -1,21 +1,22 @@
 """Compare a study's models on people whom neither has seen, and choose the one to use."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
 from foodseg import names
 from foodseg.errors import FoodsegError
-from foodseg.metrics.confusion import Confusion
 from foodseg.progress import Progress, silent
 from foodseg.store import models, runs
 from foodseg.store.database import reading, writing
 from foodseg.store.photos import count_photos
 from foodseg.store.schema.experiment import Model
 from foodseg.store.studies import get_study
-from foodseg.store.truths import HAS_TRUTH, TRUTH_IS_REVIEWED
+from foodseg.store.truths import HAS_TRUTH
+from foodseg.study.accuracy.evaluation import Evaluation, side_by_side
+from foodseg.study.accuracy.sources import source_of_run
 from foodseg.study.analysis import analyze_where, run_for
 from foodseg.study.predicting import Report
 from foodseg.study.setups import Setup, current_setup
@@ -43,8 +44,7 @@ class Choice:
 @dataclass(frozen=True)
 class Comparison:
     photos: int  # with masks, by people whom neither has seen
-    reviewed: int  # of those, the ones whose truth was made in review
-    scores: tuple[Confusion, Confusion] | None  # None until both have analysed them all
+    sides: list[Evaluation] | None  # None until both have analysed them all
 
 
 def choices(study: str, engine: str = DEFAULT_ENGINE) -> tuple[list[Choice], Choice]:
@@ -55,7 +55,7 @@ def choices(study: str, engine: str = DEFAULT_ENGINE) -> tuple[list[Choice], Cho
             Choice(
                 model.id,
                 f"Model {number}",
-                model.created_at.replace(tzinfo=UTC).astimezone(),
+                names.local(model.created_at),
                 models.count_learned(session, model.id),
             )
             for number, model in enumerate(models.models_of(session, study_id, engine), start=1)
@@ -77,8 +77,7 @@ def comparison(
     fair = _fair(model_ids)
     with reading() as session:
         study_id = get_study(session, study).id
-        photos, scores = count_photos(session, study_id, *fair), []
-        reviewed = count_photos(session, study_id, *fair, TRUTH_IS_REVIEWED)
+        photos, both = count_photos(session, study_id, *fair), []
         for model_id in model_ids:
             fingerprint = _setup(session, study_id, engine, model_id).fingerprint
             run = runs.find_run(session, study_id, fingerprint)
@@ -87,9 +86,9 @@ def comparison(
                 or not run
                 or count_photos(session, study_id, *fair, ~runs.is_analysed(run.id))
             ):
-                return Comparison(photos, reviewed, None)
-            scores.append(Confusion.from_pairs(runs.pixel_counts(session, run.id, *fair)))
-    return Comparison(photos, reviewed, (scores[0], scores[1]))
+                return Comparison(photos, None)
+            both.append(source_of_run(session, run))
+    return Comparison(photos, side_by_side(study, both))
 
 
 def compare(

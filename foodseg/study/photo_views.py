@@ -73,11 +73,7 @@ class PhotoView:
         return _jpeg(draw_confidence(self._pixels(), *maps))
 
     def truth(self) -> bytes:
-        mask = decode_mask(self._truth or b"")
-        foods = ids_in(mask).tolist()
-        item_map = renumber(mask, {food: index + 1 for index, food in enumerate(foods)})
-        marks = [mark_for(food, self._food_names[food]) for food in foods]
-        return _jpeg(draw_items(self._pixels(), item_map, marks))
+        return _jpeg(draw_truth(self._pixels(), self._truth or b"", self._food_names))
 
     def _pixels(self) -> np.ndarray:
         return files.load_photo(self._sha256, VIEW_SIDE)
@@ -115,6 +111,13 @@ class PhotoView:
         named = [(self._food_names[int(number)], chance) for number, chance in candidates]
         mark = mark_for(food, self._food_names[food])
         return ItemView(mark, food != UNIDENTIFIED_NUMBER, confidence, share, named)
+
+
+def draw_truth(pixels: np.ndarray, png: bytes, food_names: dict[int, str]) -> np.ndarray:
+    mask = decode_mask(png)
+    foods = ids_in(mask).tolist()
+    item_map = renumber(mask, {food: index + 1 for index, food in enumerate(foods)})
+    return draw_items(pixels, item_map, [mark_for(food, food_names[food]) for food in foods])
 
 
 def _jpeg(pixels: np.ndarray) -> bytes:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.masks import decode_runs, encode_mask, ids_in
-from foodseg.store import photos, revisions
+from foodseg.store import photos, revisions, tallies
 from foodseg.store.database import writing
 from foodseg.store.foods import food_names
 from foodseg.store.schema.base import utc_now
@@ -17,6 +17,7 @@ from foodseg.store.schema.experiment import Photo, Prediction, Truth
 from foodseg.store.schema.review import Label, Revision
 from foodseg.store.studies import get_study
 from foodseg.store.truths import add_truth
+from foodseg.study.accuracy.tallying import tally_photo
 from foodseg.study.review_states import (
     ReviewState,
     Sheet,
@@ -72,6 +73,8 @@ def record(session: Session, photo: Photo, edit: Edit) -> Outcome:
         session.add(revision)
         if not revision.set_aside:
             _take_effect(session, photo, sheet, revision)
+            if sheet.state.accepted:
+                tally_photo(session, photo.id)
     return Outcome(newest.author if newest and revision.set_aside else None)
 
 
@@ -102,6 +105,7 @@ def _take_effect(session: Session, photo: Photo, sheet: Sheet, revision: Revisio
     stage = "unusable" if state.unusable else "accepted" if state.accepted else "edited"
     if revision.second:
         photo.second_review = stage
+        tallies.forget_second_review(session, photo.id)
         return
     photo.review, photo.flagged, photo.reviewed_at = stage, state.flagged, utc_now()
     labels = (

@@ -16,8 +16,8 @@ from foodseg.store import foods as food_store
 from foodseg.store.database import reading
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
 from foodseg.store.models import chosen_model, model_weights
-from foodseg.store.schema.experiment import Model
-from foodseg.vision.engines import REVISIONS, Predictor, check_engine, load_engine
+from foodseg.store.schema.experiment import Model, Run
+from foodseg.vision.engines import ENGINES, Predictor, check_engine, load_engine
 from foodseg.vision.prediction import Food
 
 
@@ -31,7 +31,7 @@ class Setup:
     def fingerprint(self) -> str:
         """Equal for setups that give equal results."""
         phrases = [(number, food.phrase) for number, food in self.foods.items()]
-        parts = self.engine, REVISIONS[self.engine], self.model and self.model.id, phrases
+        parts = self.engine, ENGINES[self.engine].revision, self.model and self.model.id, phrases
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def predictor(self, progress: Progress) -> Predictor:
@@ -52,6 +52,13 @@ def current_setup(session: Session, study_id: int, engine: str) -> Setup:
     if not foods:
         foods = _numbered(builtin_foods(), {food.key: food.number for food in stored})
     return Setup(engine, foods, chosen_model(session, study_id, engine))
+
+
+def setup_of(session: Session, run: Run) -> Setup | None:
+    """What continues a run. None if its engine has changed since."""
+    foods = {int(number): ListedFood(phrase) for number, phrase in run.settings["foods"].items()}
+    setup = Setup(run.engine, foods, session.get(Model, run.model_id) if run.model_id else None)
+    return setup if setup.fingerprint == run.fingerprint else None
 
 
 def setup_without_study(engine: str, foods: Iterable[ListedFood]) -> Setup:

@@ -43,6 +43,11 @@ def delete_study(study: str) -> None:
     files.delete_photos(unused)
 
 
+def has_masks(study: str) -> bool:
+    with reading() as session:
+        return photos.any_photo(session, studies.get_study(session, study).id, HAS_TRUTH)
+
+
 def summarise(study: str) -> StudySummary:
     with reading() as session:
         study_id = studies.get_study(session, study).id

@@ -1,6 +1,7 @@
 """Train an engine on a study's masks."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,11 +13,11 @@ from foodseg.formats.masks import decode_mask
 from foodseg.progress import Progress, silent
 from foodseg.store import files
 from foodseg.store.database import reading, writing
-from foodseg.store.models import add_model
+from foodseg.store.models import add_model, choose
 from foodseg.store.photos import PhotoFile, photo_files
 from foodseg.store.studies import get_study
 from foodseg.store.truths import HAS_TRUTH, true_mask
-from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE, REVISIONS, check_engine, load_engine
+from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES, PHOTO_SIDE, check_engine, load_engine
 from foodseg.vision.prediction import Example
 
 
@@ -49,10 +50,21 @@ def train(
         raise FoodsegError(
             f"“{study}” has no masks to learn from; review some meals or import masks."
         )
-    chosen = _without_held_out(labelled, hold_out)
-    gone = [photo for photo in chosen if not files.has_photo(photo.sha256)]
-    photos = sorted(set(chosen) - set(gone), key=lambda photo: (photo.sha256, photo.id))
+    chosen = without_held_out(labelled, hold_out)
+    weights, photos = learn(engine, chosen, progress)
+    with writing() as session:
+        study_id = get_study(session, study).id
+        choose(session, study_id, engine, add_model(session, study_id, engine, weights, photos))
+    problems = [Problem(photo.name, files.GONE) for photo in set(chosen) - set(photos)]
+    return TrainingReport(len(photos), len(labelled) - len(chosen), sorted(problems, key=str))
 
+
+def learn(
+    engine: str, chosen: Sequence[PhotoFile], progress: Progress
+) -> tuple[bytes, list[PhotoFile]]:
+    """A model's weights, and the photos that it learned from: those whose files are there."""
+    photos = [photo for photo in chosen if files.has_photo(photo.sha256)]
+    photos.sort(key=lambda photo: (photo.sha256, photo.id))
     progress("Loading the models", 0, 0)
     examples = [
         Example(
@@ -60,20 +72,17 @@ def train(
         )
         for photo in photos
     ]
-    cache = files.feature_cache(engine, REVISIONS[engine])
-    weights = load_engine(engine).fit(examples, cache, progress)
-    with writing() as session:
-        add_model(session, get_study(session, study).id, engine, weights, photos)
-    problems = [Problem(photo.name, files.GONE) for photo in gone]
-    return TrainingReport(len(photos), len(labelled) - len(chosen), problems)
+    cache = files.feature_cache(engine, ENGINES[engine].features)
+    return load_engine(engine).fit(examples, cache, progress), photos
 
 
-def _without_held_out(photos: list[PhotoFile], per_cent: float) -> list[PhotoFile]:
+def owner(photo: PhotoFile) -> bytes:
+    """Equal for one participant's photos, and in no order that means anything."""
+    return hashlib.sha256((photo.participant_key or photo.sha256).encode()).digest()
+
+
+def without_held_out(photos: list[PhotoFile], per_cent: float) -> list[PhotoFile]:
     """Chosen by hash, so that mostly the same people stay aside as a study grows."""
-
-    def owner(photo: PhotoFile) -> bytes:
-        return hashlib.sha256((photo.participant_key or photo.sha256).encode()).digest()
-
     owners = sorted(set(map(owner, photos)))
     count = max(round(len(owners) * per_cent / 100), 1) if per_cent else 0
     aside = set(owners[: min(count, len(owners) - 1)])

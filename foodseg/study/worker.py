@@ -16,15 +16,23 @@ from foodseg.store.jobs import open_jobs, update_open_job
 from foodseg.store.models import chosen_model
 from foodseg.store.schema.base import utc_now
 from foodseg.store.schema.experiment import Job, Study
+from foodseg.study.accuracy.scoring import score_runs
+from foodseg.study.accuracy.validation import validate
 from foodseg.study.analysis import analyze
-from foodseg.study.jobs import ANALYZE, COMPARE, TRAIN, enqueue, worker_lock
+from foodseg.study.jobs import ANALYZE, COMPARE, SCORE, TRAIN, VALIDATE, enqueue, worker_lock
 from foodseg.study.model_choice import compare
 from foodseg.study.training import train
 
 IDLE_SECONDS = 120  # loaded models make the next upload quick, but hold memory
 _MAX_STARTS = 3
 _REPORT_SECONDS = 0.3
-_WORK: dict[str, Callable[..., Any]] = {ANALYZE: analyze, TRAIN: train, COMPARE: compare}
+_WORK: dict[str, Callable[..., Any]] = {
+    ANALYZE: analyze,
+    TRAIN: train,
+    COMPARE: compare,
+    SCORE: score_runs,
+    VALIDATE: validate,
+}
 
 
 class _Cancelled(BaseException):
@@ -63,7 +71,7 @@ def run_next_job() -> bool:
         job = next(iter(open_jobs(session)), None)
         if job is None:
             return False
-        study, engine = session.get_one(Study, job.study_id).name, job.options["engine"]
+        study, engine = session.get_one(Study, job.study_id).name, job.options.get("engine", "")
         before = chosen_model(session, job.study_id, engine)
     with suppress(_Cancelled):
         state, message = _attempt(job, study)

@@ -17,6 +17,9 @@ _COLUMNS = {
         "Looks like",
         help="Optional. Used in place of a name that says little, such as “Chef's special”.",
     ),
+    "group": st.column_config.TextColumn(
+        "Group", help="For accuracy by food group. Until you type one, it is guessed from the name."
+    ),
 }
 
 
@@ -29,9 +32,9 @@ def show_food_table(study: str, foods: Sequence[StudyFood]) -> None:
     ).fillna("")
     rows = list(zip(foods, edited.itertuples(), strict=True))
     changed = [
-        StudyFood(food.number, row.name, row.description)
+        StudyFood(food.number, row.name, row.description, row.group)
         for food, row in rows
-        if (row.name, row.description) != (food.name, food.description)
+        if (row.name, row.description, row.group) != (food.name, food.description, food.group)
     ]
     if changed:
         with errors_shown():

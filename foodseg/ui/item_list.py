@@ -5,6 +5,7 @@ from html import escape
 
 import streamlit as st
 
+from foodseg import names
 from foodseg.study.photo_views import ItemView
 
 
@@ -15,10 +16,14 @@ def show_items(items: Sequence[ItemView]) -> None:
 
 def _row(number: int, item: ItemView) -> str:
     others = [
-        f"{name} {_chance(chance)}" for name, chance in item.candidates if name != item.mark.name
+        f"{name} {names.chance(chance)}"
+        for name, chance in item.candidates
+        if name != item.mark.name
     ]
     hint = "Or" if item.identified else "Nearest on the list"
-    sureness = f"{_chance(item.confidence)} sure" if item.identified and item.confidence else ""
+    sureness = (
+        f"{names.chance(item.confidence)} sure" if item.identified and item.confidence else ""
+    )
     area = (
         f"{max(item.share, 0.01):.0%} of the food by area" if item.share else "Not in the picture"
     )
@@ -29,8 +34,3 @@ def _row(number: int, item: ItemView) -> str:
         + (f'<p class="fs-details">{hint}: {escape(", ".join(others))}</p>' if others else "")
         + "</div></li>"
     )
-
-
-def _chance(chance: float) -> str:
-    """Rounding must not claim certainty."""
-    return "<1%" if chance < 0.01 else f"{min(chance, 0.99):.0%}"

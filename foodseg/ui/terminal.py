@@ -14,7 +14,7 @@ from foodseg.names import per_cent
 from foodseg.progress import Progress
 
 if TYPE_CHECKING:
-    from foodseg.study.evaluation import Evaluation
+    from foodseg.study.accuracy.evaluation import Evaluation
 
 _LOG_SECONDS = 10
 
@@ -61,7 +61,9 @@ def print_scores(evaluation: "Evaluation") -> None:
         table.add_row(score.food, *map(per_cent, (score.precision, score.recall, score.iou)))
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(table)
-    console.print(
-        f"\nmIoU {per_cent(evaluation.miou)}, mean accuracy {per_cent(evaluation.macc)}, "
-        f"food IoU {per_cent(evaluation.food_iou)}"
-    )
+    headlines = Table("Figure", box=None)
+    for heading in ("Value", "95% interval"):
+        headlines.add_column(heading, justify="right")
+    for headline in evaluation.headlines:
+        headlines.add_row(headline.label, per_cent(headline.value), headline.interval)
+    console.print("", headlines, "")

@@ -35,7 +35,7 @@ class Item:
 
     @property
     def confidence(self) -> float:
-        """The probability of the best name, which is low for an unidentified food."""
+        """The probability that the best name is right, which is low for an unidentified food."""
         return self.candidates[0][1] if self.candidates else 0.0
 
 

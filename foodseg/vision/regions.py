@@ -17,6 +17,16 @@ def components(mask: np.ndarray) -> list[np.ndarray]:
     return [labels == label for label in range(1, count)]
 
 
+def spread(labels: np.ndarray) -> np.ndarray:
+    """Give each 0 in an (H, W) map the nearest other label, if there is any."""
+    if not labels.any():
+        return labels
+    _, nearest = cv2.distanceTransformWithLabels(
+        (labels == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return labels[labels > 0][nearest - 1]
+
+
 def enlarge(labels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Bring (h, w) uint8 labels to (width, height), with smooth edges instead of stairs."""
     height, width = labels.shape

@@ -95,6 +95,7 @@ class Food(Base):
     listed: Mapped[bool]
     class_id: Mapped[int | None]  # the id that the user's own files give it
     description: Mapped[str]  # what it looks like, or empty
+    group: Mapped[str | None]  # as a person gave it
     table_food_id: Mapped[int | None] = mapped_column(ForeignKey("table_foods.id"))
 
 
@@ -197,17 +198,6 @@ class Item(Base):
     look: Mapped[bytes | None]  # little-endian float16, for finding similar items
 
 
-class PixelCount(Base):
-    """A prediction against its photo's latest truth, so that no chart opens a mask."""
-
-    __tablename__ = "pixel_counts"
-
-    prediction_id: Mapped[int] = owned_by("predictions", primary_key=True)
-    true_food: Mapped[int] = mapped_column(primary_key=True)
-    said_food: Mapped[int] = mapped_column(primary_key=True)
-    pixels: Mapped[int]
-
-
 class Job(Base):
     """Work for the background process."""
 
@@ -216,7 +206,7 @@ class Job(Base):
 
     id: Mapped[Id]
     study_id: Mapped[int] = owned_by("studies", index=True)
-    kind: Mapped[str]  # analyze, train or compare
+    kind: Mapped[str]  # one of those in `study.jobs`
     options: Mapped[dict[str, Any]] = mapped_column(JSON)
     state: Mapped[str]  # queued, running, done, failed or cancelled
     stage: Mapped[str] = mapped_column(default="")

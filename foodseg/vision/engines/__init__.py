@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -12,9 +13,16 @@ from foodseg.progress import Progress
 from foodseg.vision.prediction import Example, Food, Prediction
 
 DEFAULT_ENGINE = "fusion"
-# Raise an engine's revision when its output changes: photos are then analysed afresh.
-REVISIONS = {"fusion": 1}
 PHOTO_SIDE = 1280  # no engine gains from a photo with a longer side than this
+
+
+@dataclass(frozen=True)
+class Facts:
+    revision: int  # raise it when the output changes: photos are then analysed afresh
+    features: int  # raise it when what the engine caches of a photo changes
+
+
+ENGINES = {"fusion": Facts(revision=2, features=1)}
 
 
 class Predictor(Protocol):
@@ -37,8 +45,8 @@ class Engine(Protocol):
 
 
 def check_engine(name: str) -> None:
-    if name not in REVISIONS:
-        raise FoodsegError(f"There is no engine “{name}”; choose from {', '.join(REVISIONS)}.")
+    if name not in ENGINES:
+        raise FoodsegError(f"There is no engine “{name}”; choose from {', '.join(ENGINES)}.")
 
 
 def load_engine(name: str) -> Engine:

@@ -15,7 +15,7 @@ from foodseg.vision.backbones.patches import resized
 from foodseg.vision.edges import snap_to_edges, upsample
 from foodseg.vision.engines.fusion.outlines import CELLS
 from foodseg.vision.prediction import TOP, UNIDENTIFIED, Item, Prediction
-from foodseg.vision.regions import components
+from foodseg.vision.regions import components, spread
 
 MAP_SIDE = 640
 FOOD_PATCH = 0.25  # a patch with this share of food gets a name
@@ -129,10 +129,4 @@ def _without_slivers(labels: np.ndarray) -> np.ndarray:
     slivers = (areas < limit).ravel()[pairs]
     if not slivers.any():
         return labels
-    kept = (labels > 0) & ~slivers
-    _, nearest = cv2.distanceTransformWithLabels(
-        (~kept).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    mended = labels.copy()
-    mended[slivers] = labels[kept][nearest[slivers] - 1]
-    return mended
+    return np.where(slivers & (labels > 0), spread(labels * ~slivers), labels)

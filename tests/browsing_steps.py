@@ -1,0 +1,14 @@
+"""What a person does on any page."""
+
+
+def go_to(tab, page):
+    tab.get_by_test_id("stSidebarNav").get_by_role("link", name=page).click()
+
+
+def press(tab, button):
+    tab.get_by_role("button", name=button).last.click()
+
+
+def choose(tab, field, text):
+    tab.get_by_role("combobox", name=field).fill(text)
+    tab.get_by_role("option", name=text).first.click()

@@ -55,7 +55,7 @@ def test_a_prediction_has_outlines_four_names_an_item_and_a_confidence_map(every
         assert sum(chances) <= 1.001
         assert item.food in (item.candidates[0][0], UNIDENTIFIED)
         on_map = prediction.confidence_map[prediction.item_map == position].mean() / 100
-        assert on_map == pytest.approx(item.confidence, abs=0.15)
+        assert on_map == pytest.approx(item.confidence, abs=0.25)
 
 
 def test_a_drink_is_found(everyday):

@@ -10,6 +10,7 @@ from torch import Tensor
 from foodseg.progress import Progress
 from foodseg.vision.backbones.dino import Dino
 from foodseg.vision.backbones.siglip import SiglipImages
+from foodseg.vision.confidence import Correction
 from foodseg.vision.engines.fusion.belief import Belief, to_prediction
 from foodseg.vision.engines.fusion.by_example import ExampleFinder
 from foodseg.vision.engines.fusion.by_name import NameFinder
@@ -20,6 +21,10 @@ from foodseg.vision.engines.fusion.vocabulary import Vocabulary
 from foodseg.vision.hardware import Hardware
 from foodseg.vision.prediction import Example, Food, Prediction
 from foodseg.vision.weights import DINO, SIGLIP, read_card, weights_folder
+
+# Fitted on public training photos; docs/methods.md says how.
+BY_EXAMPLE = Correction(slope=0.82, by_size=0.72, offset=1.07)
+BY_NAME = Correction(slope=1.15, by_size=0.71, offset=-0.06)
 
 # A process loads each network once, however many studies it serves.
 _dino = cache(Dino)
@@ -65,8 +70,9 @@ class Fusion:
             beliefs = self._recognise(self._by_example, photos, features)
         else:
             beliefs = self._by_name.believe(photos, features)
+        correction = BY_EXAMPLE if self._by_example else BY_NAME
         return [
-            to_prediction(*each, self._numbers)
+            correction.applied(to_prediction(*each, self._numbers))
             for each in zip(beliefs, photos, features, strict=True)
         ]
 

@@ -25,6 +25,9 @@ def main() -> None:
                 st.Page("pages/foods.py", title="Food list", icon=":material/restaurant:"),
                 st.Page("pages/learning.py", title="Learning", icon=":material/school:"),
                 st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
+                st.Page(
+                    "pages/how_it_works.py", title="How it works", icon=":material/visibility:"
+                ),
             ],
         },
         expanded=True,

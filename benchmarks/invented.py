@@ -27,7 +27,7 @@ def invent_study(name: str, photos: int, foods: int, photos_each: int = 10) -> N
     """In an empty data folder. Each photo has five foods; about one in five is misnamed."""
     studies.create_study(name)
     food_lists.add_names(name, [food.name for food in builtin_foods()[::2][:foods]])
-    run, _ = start_run(name, "fusion")
+    run = start_run(name, "fusion")[0]
     files.save_photo(_SHA256, Picture.new("RGB", _SIZE[::-1], "tan"))
     rng, ours = np.random.default_rng(0), {"study_id": run.study_id}
     rows: dict[Any, list[dict[str, Any]]] = {

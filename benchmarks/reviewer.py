@@ -106,7 +106,7 @@ def main(data: Path) -> None:
 
     def analyse(files: list[Path]) -> None:
         chosen = Photo.id.in_([meals[file.stem].photos[0].id for file in files])
-        analysis.analyze_where(*analysis.start_run(STUDY, DEFAULT_ENGINE), silent, chosen)
+        analysis.analyze_where(*analysis.start_run(STUDY, DEFAULT_ENGINE)[:2], silent, chosen)
 
     def measure(work: str) -> None:
         overlaps = np.concatenate([case.overlaps() for case in cases(test)])

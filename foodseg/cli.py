@@ -11,7 +11,7 @@ import typer
 import foodseg
 from foodseg.errors import FoodsegError, Problem
 from foodseg.ui.terminal import print_scores, progress_bar
-from foodseg.vision.engines import DEFAULT_ENGINE
+from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES
 
 app = typer.Typer(
     help="Find and name the foods in meal photos. Data lives in FOODSEG_HOME.",
@@ -22,7 +22,7 @@ app = typer.Typer(
 )
 
 Study = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
-Engine = Annotated[str, typer.Option(help="The method to use.")]
+Engine = Annotated[str, typer.Option(help=", ".join(ENGINES))]
 Truth = Annotated[
     str | None,
     typer.Option(help="independent, reviewed or all. Default: independent, if there is any."),
@@ -64,7 +64,7 @@ def train(
         float, typer.Option(help="Per cent of participants to keep aside for `evaluate`.")
     ] = 0,
 ) -> None:
-    """Learn the study's foods from its masks."""
+    """Learn the study's foods from its masks, and from its photos' lists of foods."""
     with progress_bar() as progress:
         report = foodseg.train(study, engine, hold_out, progress)
     _finish(report, report.problems)
@@ -123,6 +123,10 @@ def export(
             )
             file = foodseg.write_report(evaluation, out, with_photos)
             result, problems = f"Wrote {file}. {evaluation.basis()}", evaluation.problems
+        elif engine != DEFAULT_ENGINE or truth or folds or halves or with_photos:
+            raise FoodsegError(
+                "Those options are for --format report; outlines are those of the latest analysis."
+            )
         else:
             result, problems = str(foodseg.export(study, out, format, source, progress)), []
     _finish(result, problems)

@@ -19,7 +19,6 @@ from foodseg.formats.masks import decode_mask
 from foodseg.formats.photos import decode_photo
 from foodseg.progress import silent
 from foodseg.vision.backbones.dino import Dino
-from foodseg.vision.backbones.patches import resized
 from foodseg.vision.backbones.siglip import SiglipImages
 from foodseg.vision.engines.fusion import outlines, phrases
 from foodseg.vision.engines.fusion.belief import by_cell, food_share
@@ -28,6 +27,7 @@ from foodseg.vision.engines.fusion.hypotheses import Hypotheses
 from foodseg.vision.engines.fusion.outlines import CELLS, Outliner
 from foodseg.vision.engines.fusion.vocabulary import Vocabulary, standard_phrases
 from foodseg.vision.hardware import Hardware
+from foodseg.vision.regions import resized
 from foodseg.vision.weights import DINO, SIGLIP, weights_folder
 
 UNKNOWN = -1.0

@@ -60,3 +60,9 @@ with right:
             photo_dialogs.edit(study, photo)
         if st.button("Delete"):
             photo_dialogs.delete(study, photo)
+    st.page_link(
+        "pages/how_it_works.py",
+        label="See how this is worked out",
+        icon=":material/visibility:",
+        query_params={"study": study, "id": str(photo.id)},
+    )

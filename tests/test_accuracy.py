@@ -152,9 +152,9 @@ def test_cross_validation_scores_each_photo_once_by_a_stranger_and_resumes(train
         foodseg.evaluate("drawn", folds=6)
     taught, learn = [], validation.learn
 
-    def watched(engine, photos, progress):
+    def watched(study_id, engine, photos, progress):
         taught.append({photo.participant_key for photo in photos})
-        return learn(engine, photos, progress)
+        return learn(study_id, engine, photos, progress)
 
     def stop_halfway(stage, done, total):
         if stage == "Round 2 of 2 · Analysing photos":

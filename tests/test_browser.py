@@ -109,9 +109,9 @@ def test_create_a_study_list_foods_add_a_folder_and_train(tab, url, folder):
     expect(tab.get_by_text("On 1 photo by participants whom neither")).to_be_visible(
         timeout=ANALYSIS
     )
-    expect(tab.get_by_text("In use: Model 1, which learned from 2 photos")).to_be_visible()
-    press(tab, "Use names alone instead")
-    expect(tab.get_by_text("In use: Names alone")).to_be_visible()
+    expect(tab.get_by_text("In use: fusion, model 1, which learned from 2 photos")).to_be_visible()
+    press(tab, "Use fusion, names alone instead")
+    expect(tab.get_by_text("In use: fusion, names alone")).to_be_visible()
 
 
 def test_work_survives_a_closed_tab_and_a_restart(trained, tab, tmp_path):
@@ -150,7 +150,17 @@ def test_what_users_type_stays_text_on_every_page(trained, tab, url):
 
 
 def test_an_empty_install_and_a_bad_link_say_what_to_do(tab, url):
-    for page in ("gallery", "foods", "accuracy", "photo", "review", "meals", "by_food", "learning"):
+    for page in (
+        "gallery",
+        "foods",
+        "accuracy",
+        "photo",
+        "review",
+        "meals",
+        "by_food",
+        "learning",
+        "how_it_works",
+    ):
         tab.goto(f"{url}/{page}")
         expect(tab.get_by_text("There is no study yet.")).to_be_visible()
     studies.create_study("s")

@@ -42,7 +42,10 @@ def test_segment_by_name_skips_a_bad_file_and_stores_nothing(folder, tmp_path, h
     [
         (["analyze", "nope"], "There is no study “nope”; import a folder to create one."),
         (["import", "s", "nowhere"], "There is no file or folder nowhere."),
-        (["train", "s", "--engine", "x"], "There is no engine “x”; choose from fusion."),
+        (
+            ["train", "s", "--engine", "x"],
+            "There is no engine “x”; choose from fusion, multilevel, cam-ncut.",
+        ),
         (
             ["export", "s", "out", "--source", "x"],
             "There is no source “x”; choose from results, truth, predictions.",

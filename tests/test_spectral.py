@@ -1,12 +1,24 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 import scipy.linalg
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from foodseg.vision.edges import snap_to_edges, upsample
-from foodseg.vision.regions import enlarge
-from foodseg.vision.spectral import normalized_cuts, smallest_eigenvectors
+from foodseg.vision.graphs import Cues, pixel_graph
+from foodseg.vision.multigrid import lowest_modes
+from foodseg.vision.regions import enlarge, resized
+from foodseg.vision.spectral import biased_cut, normalized_cuts, smallest_eigenvectors
+from support import draw_meal
+
+CPU = torch.device("cpu")
+MILD = Cues(
+    median=3, blur=0.5, lightness=0.5, colour=6, distance=4, contour=6, alpha=0.1, radius=1.5
+)
 
 
 def planted_graph(sizes, seed):
@@ -49,3 +61,68 @@ def test_enlarging_smooths_stairs_and_invents_no_label():
     smooth, stairs = enlarge(disc(40), (400, 400)), disc(40).repeat(10, 0).repeat(10, 1)
     assert set(np.unique(smooth)) == {0, 9}
     assert (smooth != disc(400)).sum() < 0.7 * (stairs != disc(400)).sum()
+
+
+def small_meal(seed=0):
+    return resized(draw_meal(seed)[0], 42, 56)
+
+
+def dense(graph):
+    return graph.times(torch.eye(len(graph.degrees))).double().numpy()
+
+
+def test_pixel_affinities_follow_equations_1_to_3():
+    photo = np.random.default_rng(0).integers(100, 125, (5, 6, 3), np.uint8)
+    cues = Cues(
+        median=1, blur=0.5, lightness=1, colour=9, distance=3, contour=4, alpha=0.3, radius=2
+    )
+    graph = pixel_graph(photo, cues, CPU)
+    lab = graph.colours.astype(float)
+    slopes = [
+        ndimage.sobel(lab[..., c], axis, mode="mirror") / 8 for c in range(3) for axis in (0, 1)
+    ]
+    edges = np.linalg.norm(slopes, axis=0)
+    by_colour = np.exp(-(np.square(lab[2, 1] - lab[2, 3]).sum() / 9**2 + 2**2 / 3**2))
+    by_contour = np.exp(-(edges[2, 1:4].max() ** 2) / 4**2)
+    weights = dense(graph)
+    assert weights[13, 15] == pytest.approx(
+        np.sqrt(by_colour * by_contour) + 0.3 * by_contour, 1e-4
+    )
+    assert weights[13, 15] > 0.01
+    assert weights[13, 16] == 0
+
+
+@pytest.mark.parametrize("steps", [(1,), (1, 2, 4)])
+def test_the_pixel_eigensolver_agrees_with_a_dense_one(steps):
+    inside = np.hypot(*np.ogrid[-21:21, -28:28]) < 25
+    graph = pixel_graph(small_meal(), replace(MILD, steps=steps), CPU, inside)
+    weights = dense(graph)
+    assert weights == pytest.approx(weights.T, abs=1e-6)
+    degrees = np.diag(weights.sum(axis=1))
+    expected, basis = scipy.linalg.eigh(degrees - weights, degrees, subset_by_index=(0, 11))
+    values, vectors = lowest_modes(graph, 12)
+    assert int(graph.superpixels().max()) < len(weights) / 4
+    assert values.numpy() == pytest.approx(expected, rel=0.05, abs=1e-5)
+    assert np.square(basis.T @ degrees @ vectors.numpy()).sum() / 12 > 0.98
+
+
+def test_the_biased_cut_with_every_eigenvector_solves_its_linear_system():
+    graph = pixel_graph(resized(draw_meal(0)[0], 12, 16), MILD, CPU)
+    weights, seeds = dense(graph), torch.tensor([70, 71])
+    degrees = weights.sum(axis=1)
+    wish = np.isin(np.arange(len(weights)), seeds) - degrees[seeds].sum() / degrees.sum()
+    expected = np.linalg.solve(np.diag(1.01 * degrees) - weights, degrees * wish)
+    modes = smallest_eigenvectors(torch.from_numpy(weights), len(weights))
+    column = torch.from_numpy(degrees[:, None])
+    assert biased_cut(*modes, seeds, column, -0.01).numpy() == pytest.approx(expected, abs=1e-6)
+    assert biased_cut(*modes, seeds, column, gamma=1)[seeds].min() > 0  # far above the limit
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_the_pixel_eigensolver_gives_the_same_on_cuda():
+    cues = replace(MILD, steps=(1, 2, 4))
+    ours, theirs = (
+        lowest_modes(pixel_graph(small_meal(), cues, torch.device(device)), 12)[0].cpu()
+        for device in ("cuda", "cpu")
+    )
+    assert ours == pytest.approx(theirs, rel=0.02, abs=1e-5)

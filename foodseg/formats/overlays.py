@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from PIL import ImageColor
 
+from foodseg.formats.diagrams import draw_heat
 from foodseg.names import shortened
 from foodseg.vision.regions import bounding_box, enlarge
 
@@ -89,11 +90,7 @@ def draw_confidence(
 ) -> np.ndarray:
     """Colour the photo from dark purple (0%) to yellow (100%). Sure background stays grey."""
     doubt = np.clip((95 - confidence_map.astype(np.float32)) / 20, 0, 1)
-    cover = cv2.resize(np.maximum(doubt, item_map > 0) * np.float32(0.8), photo.shape[1::-1])
-    levels = cv2.resize(cv2.convertScaleAbs(confidence_map, alpha=2.55), photo.shape[1::-1])
-    colours = cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB)
-    grey = cv2.cvtColor(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    return cv2.blendLinear(colours, grey, cover, 1 - cover)
+    return draw_heat(photo, confidence_map / 100, 0.8 * np.maximum(doubt, item_map > 0))
 
 
 def _label(number: int, name: str) -> str:

@@ -1,6 +1,7 @@
 """Find a study's items by the food that they now bear, whoever gave it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import false, func, null, select, union_all
@@ -32,6 +33,12 @@ def items_of(session: Session, study_id: int, food: int) -> list[Found]:
     order = items.c.confirmed, items.c.confidence.nulls_last(), items.c.photo_id, items.c.item
     query = select(items).where(items.c.food == food).order_by(*order)
     return [Found(*row) for row in session.execute(query)]
+
+
+def labelled_foods(session: Session, study_id: int) -> Sequence[int]:
+    """Those in the study's true masks."""
+    query = select(Label.food).join(Photo).where(Photo.study_id == study_id, HAS_TRUTH)
+    return session.scalars(query.distinct()).all()
 
 
 def item_of(session: Session, photo_id: int, food: int) -> int | None:

@@ -57,6 +57,11 @@ def any_photo(session: Session, study_id: int, *conditions: ColumnElement[bool])
     return session.scalar(query) is not None
 
 
+def latest_names(session: Session, study_id: int, most: int) -> dict[int, str]:
+    query = select(Photo.id, Photo.name).filter_by(study_id=study_id).order_by(Photo.id.desc())
+    return {row.id: row.name for row in session.execute(query.limit(most))}
+
+
 def copies_of(session: Session, study_id: int, sha256: str) -> list[Photo]:
     photos = session.scalars(select(Photo).filter_by(sha256=sha256).order_by(Photo.id))
     return [photo for photo in photos if photo.study_id == study_id]
@@ -69,6 +74,15 @@ def photo_named(session: Session, study_id: int, stem_key: str) -> Photo | None:
 def set_photo_foods(session: Session, photo_id: int, foods: Iterable[int]) -> None:
     session.execute(delete(PhotoFood).filter_by(photo_id=photo_id))
     session.add_all(PhotoFood(photo_id=photo_id, food=food) for food in set(foods))
+
+
+def photo_foods(session: Session, study_id: int) -> dict[int, list[int]]:
+    """By photo, the numbers of the foods that it is said to show."""
+    query = select(PhotoFood.photo_id, PhotoFood.food).join(Photo).where(Photo.study_id == study_id)
+    lists: dict[int, list[int]] = {}
+    for photo_id, food in session.execute(query.order_by(PhotoFood.food)):
+        lists.setdefault(photo_id, []).append(food)
+    return lists
 
 
 def participant_codes(session: Session, study_id: int) -> list[str]:

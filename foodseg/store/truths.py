@@ -6,11 +6,12 @@ from sqlalchemy.orm import Session
 
 from foodseg.formats.masks import decode_mask
 from foodseg.store.schema.accuracy import StoredTally
-from foodseg.store.schema.experiment import Photo, Truth
+from foodseg.store.schema.experiment import Photo, PhotoFood, Truth
 from foodseg.store.schema.review import Revision
 
 IS_USABLE = Photo.review.is_distinct_from("unusable")
 HAS_TRUTH = exists().where(Truth.photo_id == Photo.id, IS_USABLE)
+HAS_LIST = exists().where(PhotoFood.photo_id == Photo.id, IS_USABLE)
 _LATEST = select(Truth.author).where(Truth.photo_id == Photo.id).order_by(Truth.id.desc()).limit(1)
 TRUTH_IS_REVIEWED = _LATEST.scalar_subquery().is_not(None)
 TRUTH_IS_SUGGESTED = TRUTH_IS_REVIEWED & exists().where(

@@ -21,18 +21,26 @@ from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES, PHOTO_SIDE
 
 
 def analyze(study: str, engine: str = DEFAULT_ENGINE, progress: Progress = silent) -> Report:
-    """Analyse the photos that have no result from today's food list and model."""
-    return analyze_where(*start_run(study, engine), progress)
+    """Analyse the photos that have no result from today's food list and model.
+
+    The engine becomes the study's: pages and exports show its results from now on.
+    """
+    run, setup, _ = start_run(study, engine, switch=True)
+    return analyze_where(run, setup, progress)
 
 
-def start_run(study: str, engine: str) -> tuple[Run, Setup]:
-    """Create or continue the run for the study's present setup, and show its results."""
+def start_run(study: str, engine: str, switch: bool = False) -> tuple[Run, Setup, bool]:
+    """Create or continue the run for an engine's present setup, and say whether it is shown."""
     with writing() as session:
-        study_id = get_study(session, study).id
-        setup = current_setup(session, study_id, engine)
-        run = run_for(session, study_id, setup)
-        runs.use_run(session, run)
-    return run, setup
+        row = get_study(session, study)
+        setup = current_setup(session, row.id, engine)
+        setup.check_ready()
+        run = run_for(session, row.id, setup)
+        if switch:
+            row.engine = engine
+        if row.engine == engine:
+            runs.use_run(session, run)
+    return run, setup, row.engine == engine
 
 
 def run_for(session: Session, study_id: int, setup: Setup) -> Run:

@@ -32,6 +32,12 @@ def count_photos(study: str, wanted: PhotoFilter) -> int:
         return search.count_matches(session, get_study(session, study).id, wanted)
 
 
+def photo_names(study: str, most: int) -> dict[int, str]:
+    """Of the latest, by id."""
+    with reading() as session:
+        return photos.latest_names(session, get_study(session, study).id, most)
+
+
 def neighbours(study: str, wanted: PhotoFilter, photo_id: int) -> tuple[int | None, int | None]:
     """The matching photos before and after this one."""
     with reading() as session:

@@ -28,19 +28,19 @@ class Activity:
     last_ended: Job | None
 
 
-def start_analysis(study: str, engine: str = DEFAULT_ENGINE) -> None:
+def start_analysis(study: str) -> None:
+    with reading() as session:
+        engine = get_study(session, study).engine
     _submit(study, ANALYZE, {"engine": engine})
 
 
 def start_training(study: str, hold_out: float, engine: str = DEFAULT_ENGINE) -> None:
-    """A comparison with the model now in use follows it, then an analysis with the new one."""
+    """A comparison with the model in use follows. One of the same engine then takes its place."""
     _submit(study, TRAIN, {"engine": engine, "hold_out": hold_out})
 
 
-def start_comparison(
-    study: str, model_ids: Sequence[int | None], engine: str = DEFAULT_ENGINE
-) -> None:
-    _submit(study, COMPARE, {"engine": engine, "model_ids": list(model_ids)})
+def start_comparison(study: str, model_ids: Sequence[int | None]) -> None:
+    _submit(study, COMPARE, {"model_ids": list(model_ids)})
 
 
 def start_scoring(study: str, run_ids: Sequence[int]) -> None:

@@ -20,7 +20,7 @@ from foodseg.study.accuracy.sources import source_of_run
 from foodseg.study.analysis import analyze_where, run_for
 from foodseg.study.predicting import Report
 from foodseg.study.setups import Setup, current_setup
-from foodseg.vision.engines import DEFAULT_ENGINE
+from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES
 
 
 @dataclass(frozen=True)
@@ -47,39 +47,41 @@ class Comparison:
     sides: list[Evaluation] | None  # None until both have analysed them all
 
 
-def choices(study: str, engine: str = DEFAULT_ENGINE) -> tuple[list[Choice], Choice]:
+def choices(study: str) -> tuple[list[Choice], Choice]:
     """All of them, latest first, and the one in use."""
     with reading() as session:
-        study_id = get_study(session, study).id
-        found = [Choice(None, "Names alone")] + [
+        row = get_study(session, study)
+        found = [Choice(None, f"{DEFAULT_ENGINE}, names alone")] + [
             Choice(
                 model.id,
-                f"Model {number}",
+                f"{engine}, model {number}",
                 names.local(model.created_at),
                 models.count_learned(session, model.id),
             )
-            for number, model in enumerate(models.models_of(session, study_id, engine), start=1)
+            for engine in ENGINES
+            for number, model in enumerate(models.models_of(session, row.id, engine), start=1)
         ]
-        in_use = models.chosen_model(session, study_id, engine)
-    return found[::-1], next(each for each in found if each.id == (in_use and in_use.id))
+        in_use = models.chosen_model(session, row.id, row.engine)
+    found.sort(key=lambda choice: -(choice.id or 0))
+    return found, next(each for each in found if each.id == (in_use and in_use.id))
 
 
-def use(study: str, model_id: int | None, engine: str = DEFAULT_ENGINE) -> None:
-    """Later analyses use it. Reviewed work stays as it is."""
+def use(study: str, model_id: int | None) -> None:
+    """Later analyses use it, with its engine. Reviewed work stays as it is."""
     with writing() as session:
-        study_id = get_study(session, study).id
-        models.choose(session, study_id, engine, _setup(session, study_id, engine, model_id).model)
+        row = get_study(session, study)
+        setup = _setup(session, row.id, model_id)
+        row.engine = setup.engine
+        models.choose(session, row.id, setup.engine, setup.model)
 
 
-def comparison(
-    study: str, model_ids: tuple[int | None, int | None], engine: str = DEFAULT_ENGINE
-) -> Comparison:
+def comparison(study: str, model_ids: tuple[int | None, int | None]) -> Comparison:
     fair = _fair(model_ids)
     with reading() as session:
         study_id = get_study(session, study).id
         photos, both = count_photos(session, study_id, *fair), []
         for model_id in model_ids:
-            fingerprint = _setup(session, study_id, engine, model_id).fingerprint
+            fingerprint = _setup(session, study_id, model_id).fingerprint
             run = runs.find_run(session, study_id, fingerprint)
             if (
                 not photos
@@ -94,24 +96,23 @@ def comparison(
 def compare(
     study: str,
     model_ids: tuple[int | None, int | None],
-    engine: str = DEFAULT_ENGINE,
     progress: Progress = silent,
 ) -> "ComparingReport":
     """Analyse what `comparison` needs. Pages go on showing the results of the model in use."""
     report = ComparingReport()
     for model_id in model_ids:
         with writing() as session:
-            study_id = get_study(session, study).id
-            setup = _setup(session, study_id, engine, model_id)
+            row = get_study(session, study)
+            setup = _setup(session, row.id, model_id)
             run, in_use = (
-                run_for(session, study_id, setup),
-                current_setup(session, study_id, engine),
+                run_for(session, row.id, setup),
+                current_setup(session, row.id, row.engine),
             )
         shown = setup.fingerprint == in_use.fingerprint
         report.problems += analyze_where(
             run, setup, progress, *_fair(model_ids), show=shown
         ).problems
-    report.photos = comparison(study, model_ids, engine).photos
+    report.photos = comparison(study, model_ids).photos
     return report
 
 
@@ -126,8 +127,9 @@ def _fair(model_ids: tuple[int | None, int | None]) -> list[ColumnElement[bool]]
     return [HAS_TRUTH, *(~models.is_familiar(model_id) for model_id in model_ids)]
 
 
-def _setup(session: Session, study_id: int, engine: str, model_id: int | None) -> Setup:
+def _setup(session: Session, study_id: int, model_id: int | None) -> Setup:
     model = session.get(Model, model_id) if model_id else None
-    if model_id and (model is None or (model.study_id, model.engine) != (study_id, engine)):
+    if model_id and (model is None or model.study_id != study_id):
         raise FoodsegError("That model is not one of this study's.")
+    engine = model.engine if model else DEFAULT_ENGINE
     return Setup(engine, current_setup(session, study_id, engine).foods, model)

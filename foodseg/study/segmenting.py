@@ -57,6 +57,7 @@ def segment(
     if mm_per_pixel is not None and not 0 < mm_per_pixel < math.inf:
         raise FoodsegError("Millimetres per pixel must be a number above 0.")
     setup = _setup(foods, study, engine)
+    setup.check_ready()
     report = Report()
     named = _find_photos([photos] if isinstance(photos, str | Path) else photos, out, report)
     written = (path for photo in named for path in (mask_path(photo.name), photo.overlay_path))

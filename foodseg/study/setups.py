@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from foodseg import names
+from foodseg.errors import FoodsegError
 from foodseg.formats.food_lists import ListedFood, is_background
 from foodseg.formats.overlays import UNIDENTIFIED_COLOUR, Mark, food_colour
 from foodseg.nutrition.builtin import builtin_foods
@@ -27,12 +28,33 @@ class Setup:
     foods: dict[int, ListedFood]  # by their number in the study
     model: Model | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __eq__(self, other: object) -> bool:
+        """Each session has its own object for one stored model."""
+        return isinstance(other, Setup) and self._facts == other._facts
+
+    @property
+    def _facts(self) -> tuple[object, ...]:
+        return self.fingerprint, self.foods, self.model and self.model.created_at
+
     @property
     def fingerprint(self) -> str:
         """Equal for setups that give equal results."""
         phrases = [(number, food.phrase) for number, food in self.foods.items()]
         parts = self.engine, ENGINES[self.engine].revision, self.model and self.model.id, phrases
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    @property
+    def is_ready(self) -> bool:
+        return bool(self.model or ENGINES[self.engine].by_name)
+
+    def check_ready(self) -> None:
+        if not self.is_ready:
+            raise FoodsegError(
+                f"The {self.engine} engine cannot work from names alone; train it on a study first."
+            )
 
     def predictor(self, progress: Progress) -> Predictor:
         weights = None

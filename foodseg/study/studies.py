@@ -6,9 +6,8 @@ from foodseg.errors import FoodsegError
 from foodseg.store import files, models, photos, runs, studies
 from foodseg.store.database import reading, writing
 from foodseg.store.schema.experiment import REVIEWED, Photo
-from foodseg.store.truths import HAS_TRUTH
+from foodseg.store.truths import HAS_LIST, HAS_TRUTH
 from foodseg.study.setups import current_setup
-from foodseg.vision.engines import DEFAULT_ENGINE
 
 
 @dataclass(frozen=True)
@@ -16,6 +15,7 @@ class StudySummary:
     participants: int
     photos: int
     with_masks: int
+    with_lists: int  # of foods, and no mask
     analysed: int
     waiting: int  # not yet analysed with today's model and food list
     reviewed: int
@@ -50,8 +50,8 @@ def has_masks(study: str) -> bool:
 
 def summarise(study: str) -> StudySummary:
     with reading() as session:
-        study_id = studies.get_study(session, study).id
-        setup = current_setup(session, study_id, DEFAULT_ENGINE)
+        row = studies.get_study(session, study)
+        study_id, setup = row.id, current_setup(session, row.id, row.engine)
         run = runs.find_run(session, study_id, setup.fingerprint)
         total = photos.count_photos(session, study_id)
         current = photos.count_photos(session, study_id, Photo.run_id == run.id) if run else 0
@@ -59,6 +59,7 @@ def summarise(study: str) -> StudySummary:
             participants=len(photos.participant_codes(session, study_id)),
             photos=total,
             with_masks=photos.count_photos(session, study_id, HAS_TRUTH),
+            with_lists=photos.count_photos(session, study_id, HAS_LIST, ~HAS_TRUTH),
             analysed=photos.count_photos(session, study_id, Photo.run_id.is_not(None)),
             waiting=total - current,
             reviewed=photos.count_photos(session, study_id, Photo.review.in_(REVIEWED)),

@@ -1,4 +1,4 @@
-"""Train an engine on a study's masks."""
+"""Train an engine on a study's masks, and on its photos' lists of foods."""
 
 import hashlib
 from collections.abc import Sequence
@@ -6,19 +6,23 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+from sqlalchemy.orm import Session
 
 from foodseg import names
 from foodseg.errors import FoodsegError, Problem
+from foodseg.formats.food_lists import ListedFood
 from foodseg.formats.masks import decode_mask
 from foodseg.progress import Progress, silent
 from foodseg.store import files
 from foodseg.store.database import reading, writing
+from foodseg.store.foods import UNIDENTIFIED_NUMBER, add_foods, foods_of
+from foodseg.store.labels import labelled_foods
 from foodseg.store.models import add_model, choose
-from foodseg.store.photos import PhotoFile, photo_files
+from foodseg.store.photos import PhotoFile, photo_files, photo_foods
 from foodseg.store.studies import get_study
-from foodseg.store.truths import HAS_TRUTH, true_mask
+from foodseg.store.truths import HAS_LIST, HAS_TRUTH, true_mask, truth_ids
 from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES, PHOTO_SIDE, check_engine, load_engine
-from foodseg.vision.prediction import Example
+from foodseg.vision.prediction import Example, Food
 
 
 @dataclass
@@ -26,16 +30,22 @@ class TrainingReport:
     photos: int
     held_out: int
     problems: list[Problem] = field(default_factory=list)
+    from_lists: int = 0  # of the photos, those without a mask
+    listed: int = 0  # foods that were put on the study's list
 
     def __str__(self) -> str:
+        lists = f" ({self.from_lists:,} with only a list of foods)" if self.from_lists else ""
         aside = f"; {self.held_out:,} kept aside to measure accuracy" if self.held_out else ""
-        return f"Learned from {names.counted(self.photos, 'photo')}{aside}."
+        listed = f" Their {names.counted(self.listed, 'food')} are now the food list." * bool(
+            self.listed
+        )
+        return f"Learned from {names.counted(self.photos, 'photo')}{lists}{aside}.{listed}"
 
 
 def train(
     study: str, engine: str = DEFAULT_ENGINE, hold_out: float = 0, progress: Progress = silent
 ) -> TrainingReport:
-    """Learn a new model, which later analyses use.
+    """Learn a new model, which that engine's later analyses use.
 
     Args:
         hold_out: the per cent of participants to keep aside, so that accuracy can be measured.
@@ -45,32 +55,56 @@ def train(
     if not 0 <= hold_out < 100:
         raise FoodsegError("The share to keep aside must be at least 0 and below 100 per cent.")
     with reading() as session:
-        labelled = photo_files(session, get_study(session, study).id, HAS_TRUTH)
-    if not labelled:
-        raise FoodsegError(
-            f"“{study}” has no masks to learn from; review some meals or import masks."
-        )
-    chosen = without_held_out(labelled, hold_out)
-    weights, photos = learn(engine, chosen, progress)
-    with writing() as session:
         study_id = get_study(session, study).id
+        masked, listed = labelled_photos(session, study_id, engine)
+    if not masked + listed:
+        what, how = ("masks or lists of foods", ", or a manifest with a `foods` column")
+        if not ENGINES[engine].from_lists:
+            what, how = "masks", ""
+        raise FoodsegError(
+            f"“{study}” has no {what} to learn from; review some meals or import masks{how}."
+        )
+    aside = held_out(masked or listed, hold_out)
+    chosen = [photo for photo in masked + listed if owner(photo) not in aside]
+    weights, photos = learn(study_id, engine, chosen, progress)
+    report = TrainingReport(len(photos), len(masked + listed) - len(chosen))
+    with writing() as session:
+        get_study(session, study)  # which may have been deleted meanwhile
         choose(session, study_id, engine, add_model(session, study_id, engine, weights, photos))
-    problems = [Problem(photo.name, files.GONE) for photo in set(chosen) - set(photos)]
-    return TrainingReport(len(photos), len(labelled) - len(chosen), sorted(problems, key=str))
+        if from_lists := set(photos) - set(masked):
+            report.from_lists, report.listed = len(from_lists), _list_foods(session, study_id)
+    report.problems = [Problem(p.name, files.GONE) for p in sorted(set(chosen) - set(photos))]
+    return report
+
+
+def labelled_photos(
+    session: Session, study_id: int, engine: str
+) -> tuple[list[PhotoFile], list[PhotoFile]]:
+    """Those with a mask and, if the engine can learn from them, those with only a list of foods."""
+    listed = (
+        photo_files(session, study_id, HAS_LIST, ~HAS_TRUTH) if ENGINES[engine].from_lists else []
+    )
+    return photo_files(session, study_id, HAS_TRUTH), listed
 
 
 def learn(
-    engine: str, chosen: Sequence[PhotoFile], progress: Progress
+    study_id: int, engine: str, chosen: Sequence[PhotoFile], progress: Progress
 ) -> tuple[bytes, list[PhotoFile]]:
     """A model's weights, and the photos that it learned from: those whose files are there."""
     photos = [photo for photo in chosen if files.has_photo(photo.sha256)]
     photos.sort(key=lambda photo: (photo.sha256, photo.id))
+    with reading() as session:
+        masked, lists = truth_ids(session, study_id), photo_foods(session, study_id)
+        known = {
+            f.number: Food(f.number, f.description or f.name) for f in foods_of(session, study_id)
+        }
     progress("Loading the models", 0, 0)
     examples = [
-        Example(
-            photo.sha256, partial(files.load_photo, photo.sha256, PHOTO_SIDE), partial(_mask, photo)
-        )
+        Example(photo.sha256, pixels, partial(_mask, photo))
+        if photo.id in masked
+        else Example(photo.sha256, pixels, foods=tuple(known[n] for n in lists.get(photo.id, ())))
         for photo in photos
+        for pixels in [partial(files.load_photo, photo.sha256, PHOTO_SIDE)]
     ]
     cache = files.feature_cache(engine, ENGINES[engine].features)
     return load_engine(engine).fit(examples, cache, progress), photos
@@ -81,12 +115,23 @@ def owner(photo: PhotoFile) -> bytes:
     return hashlib.sha256((photo.participant_key or photo.sha256).encode()).digest()
 
 
-def without_held_out(photos: list[PhotoFile], per_cent: float) -> list[PhotoFile]:
-    """Chosen by hash, so that mostly the same people stay aside as a study grows."""
+def held_out(photos: Sequence[PhotoFile], per_cent: float) -> set[bytes]:
+    """Owners, chosen by hash, so that mostly the same people stay aside as a study grows."""
     owners = sorted(set(map(owner, photos)))
     count = max(round(len(owners) * per_cent / 100), 1) if per_cent else 0
-    aside = set(owners[: min(count, len(owners) - 1)])
-    return [photo for photo in photos if owner(photo) not in aside]
+    return set(owners[: min(count, len(owners) - 1)])
+
+
+def _list_foods(session: Session, study_id: int) -> int:
+    """A study with no list would go on looking for the built-in foods, not the learned ones."""
+    foods = foods_of(session, study_id)
+    if any(food.listed for food in foods):
+        return 0
+    said = set().union(*photo_foods(session, study_id).values(), labelled_foods(session, study_id))
+    learned = [
+        ListedFood(food.name) for food in foods if food.number in said - {UNIDENTIFIED_NUMBER}
+    ]
+    return len(add_foods(session, study_id, learned, listed=True))
 
 
 def _mask(photo: PhotoFile) -> np.ndarray:

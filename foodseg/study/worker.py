@@ -71,18 +71,19 @@ def run_next_job() -> bool:
         job = next(iter(open_jobs(session)), None)
         if job is None:
             return False
-        study, engine = session.get_one(Study, job.study_id).name, job.options.get("engine", "")
-        before = chosen_model(session, job.study_id, engine)
+        study, engine = session.get_one(Study, job.study_id), job.options.get("engine", "")
+        before = chosen_model(session, job.study_id, study.engine)
     with suppress(_Cancelled):
-        state, message = _attempt(job, study)
+        state, message = _attempt(job, study.name)
         with writing() as session:
             ended = update_open_job(
                 session, job.id, state=state, message=message, ended_at=utc_now()
             )
             if ended and job.kind == TRAIN and state == "done":
                 pair = [m and m.id for m in (chosen_model(session, job.study_id, engine), before)]
-                enqueue(session, job.study_id, COMPARE, {"engine": engine, "model_ids": pair})
-                enqueue(session, job.study_id, ANALYZE, {"engine": engine})
+                enqueue(session, job.study_id, COMPARE, {"model_ids": pair})
+                if engine == session.get_one(Study, job.study_id).engine:
+                    enqueue(session, job.study_id, ANALYZE, {"engine": engine})
     return True
 
 

@@ -9,8 +9,10 @@ import torch
 from torch import Tensor
 from transformers import Sam2Config, Sam2Model
 
-from foodseg.vision.backbones.patches import load_frozen, resized, standardised
+from foodseg.vision.backbones.loading import load_frozen
+from foodseg.vision.backbones.patches import standardised
 from foodseg.vision.hardware import Hardware
+from foodseg.vision.regions import resized
 
 SIDE = 512  # half of what it was trained on: a quarter of the work, and food is large
 # One click could mean a grain, a heap or the plate. Lean towards a portion's share of a photo.

@@ -25,6 +25,8 @@ class Correction:
         )
 
     def _item(self, item: Item, share: float) -> Item:
+        if not item.candidates:
+            return item
         (best, raw), *others = item.candidates
         log_odds = logit(np.clip(raw, 1 - _SUREST, _SUREST))
         chance = float(expit(self.slope * log_odds + self.by_size * np.log(share) + self.offset))

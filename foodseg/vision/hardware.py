@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from foodseg.errors import FoodsegError
+from foodseg.vision.weights import read_card
 
 PRECISIONS = ("float32", "bfloat16", "float16", "int8")
 _HALVES = {"bfloat16": torch.bfloat16, "float16": torch.float16}
@@ -28,6 +29,11 @@ class Hardware:
         if precision == "int8" and (device.type != "cpu" or not _has_int8_kernels()):
             raise FoodsegError("FOODSEG_PRECISION=int8 needs an x86 processor and no GPU.")
         return cls(device, precision)
+
+    def settings(self, *models: str) -> dict[str, str]:
+        """For a run's record, with the pretrained models that it uses."""
+        weights = {card.hub_id: card.revision for card in map(read_card, models)}
+        return {"device": self.device.type, "precision": self.precision, **weights}
 
     def speed_up(self, network: nn.Module) -> None:
         """Put a frozen network's linear layers in this precision. Call it under `autocast`."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from foodseg.formats.masks import ids_in
+
 UNIDENTIFIED = -1  # in place of a food's number
 TOP = 4
 
@@ -21,7 +23,13 @@ class Example:
 
     key: str  # the same for the same pixels, so that their features can be cached
     photo: Callable[[], np.ndarray]  # (H, W, 3) uint8 RGB
-    mask: Callable[[], np.ndarray]  # food numbers, 0 for background; any size of the photo's shape
+    # Food numbers, 0 for background, at any size of the photo's shape.
+    mask: Callable[[], np.ndarray] | None = None
+    foods: tuple[Food, ...] = ()  # without a mask: what it is said to show somewhere
+
+    def numbers(self) -> set[int]:
+        """Of its foods."""
+        return set(ids_in(self.mask()).tolist()) if self.mask else {f.number for f in self.foods}
 
 
 @dataclass(frozen=True)

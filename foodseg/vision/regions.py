@@ -1,9 +1,24 @@
-"""Geometry of label maps."""
+"""Geometry of pictures and label maps."""
 
 import cv2
 import numpy as np
 
+from foodseg.formats.photos import reduced_size
+
+WORKING_SIDE = 640
 Box = tuple[int, int, int, int]  # top, left, bottom, right; the last two exclusive
+
+
+def resized(picture: np.ndarray, height: int, width: int) -> np.ndarray:
+    shrinking = height * width < picture.shape[0] * picture.shape[1]
+    method = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
+    return cv2.resize(picture, (width, height), interpolation=method)
+
+
+def working_size(photo: np.ndarray, side: int = WORKING_SIDE) -> np.ndarray:
+    """Reduced, if need be, to the size at which engines draw their results."""
+    width, height = reduced_size((photo.shape[1], photo.shape[0]), side)
+    return resized(photo, height, width)
 
 
 def bounding_box(mask: np.ndarray) -> Box:

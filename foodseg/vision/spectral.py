@@ -10,6 +10,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 MAX_ROTATIONS = 20
+_MOST_ROWS = 3000  # from which a rotation is found
+_HIGHEST_GAMMA = 0.9  # of the second eigenvalue
 
 
 def normalized_cuts(affinity: Tensor, segment_counts: Sequence[int]) -> list[Tensor]:
@@ -53,16 +55,39 @@ def smallest_eigenvectors(affinity: Tensor, count: int) -> tuple[Tensor, Tensor]
     return 1 - values.flip(0)[:count], scale[:, None] * vectors.flip(1)[:, :count]
 
 
+def biased_cut(
+    values: Tensor, vectors: Tensor, seeds: Tensor, degrees: Tensor, gamma: float
+) -> Tensor:
+    """The relaxed cut that leans towards some nodes (Maji, Vishnoi and Malik, 2011).
+
+    This is equation 10 of the CAM paper.
+
+    Args:
+        values, vectors: the K smallest, the constant one included.
+        seeds: the numbers of those nodes.
+        gamma: the nearer to the second eigenvalue, which it is kept below, the less they count.
+
+    Returns:
+        (N,), high on the seeds' side.
+    """
+    values, vectors = values[1:].clamp(min=1e-9), vectors[:, 1:]
+    correlations = (degrees[seeds] * vectors[seeds]).sum(dim=0)
+    return vectors @ (correlations / (values - (_HIGHEST_GAMMA * values[:1]).clamp(max=gamma)))
+
+
 def discretise(vectors: Tensor) -> Tensor:
     """Rotate (N, K) eigenvectors onto the nearest partition, and return its (N,) labels."""
-    rows = F.normalize(vectors, dim=1)
-    labels = (rows @ _spread_rows(rows).T).argmax(dim=1)
+    every = F.normalize(vectors, dim=1)
+    rows = every[:: len(every) // _MOST_ROWS + 1].contiguous()
+    rotation = _spread_rows(rows)
+    labels = (rows @ rotation.T).argmax(dim=1)
     for _ in range(MAX_ROTATIONS):
         left, _, right = torch.linalg.svd(F.one_hot(labels, rows.shape[1]).to(rows).T @ rows)
-        previous, labels = labels, (rows @ (left @ right).T).argmax(dim=1)
+        rotation = left @ right
+        previous, labels = labels, (rows @ rotation.T).argmax(dim=1)
         if torch.equal(previous, labels):
             break
-    return labels.unique(return_inverse=True)[1]
+    return (every @ rotation.T).argmax(dim=1).unique(return_inverse=True)[1]
 
 
 def _spread_rows(rows: Tensor) -> Tensor:

@@ -17,6 +17,7 @@ from foodseg.progress import Progress, silent
 DINO = "dinov2-small"
 SIGLIP = "siglip2-base-patch16-224"
 SAM = "sam2.1-hiera-tiny"
+VGG = "vgg16"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ def weights_folder(model: str, progress: Progress = silent) -> Path:
             )
         return folder
     return [_cached_or_downloaded(card, file, progress) for file in card.files][-1].parent
+
+
+def damaged(folder: Path) -> FoodsegError:
+    return FoodsegError(f"The model in {folder} is damaged or another one; fetch it again.")
 
 
 def _cached_or_downloaded(card: Card, file: str, progress: Progress) -> Path:

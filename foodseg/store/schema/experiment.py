@@ -22,6 +22,8 @@ class Study(Base):
     id: Mapped[Id]
     name: Mapped[str]
     key: Mapped[str] = mapped_column(unique=True)
+    # Whose results are shown, and which analyses new photos.
+    engine: Mapped[str] = mapped_column(server_default="fusion")
     double_share: Mapped[int] = mapped_column(default=0)  # per cent of meals reviewed twice
     created_at: Mapped[Created]
 

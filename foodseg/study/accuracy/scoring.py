@@ -42,10 +42,10 @@ def evaluate(
         validated = validate(study, engine, HALVES if folds is None else FOLDS, rounds, progress)
         source, problems = validated.source, validated.problems
     else:
-        run, setup = start_run(study, engine)
+        run, setup, shown = start_run(study, engine)
         tally_study(run.study_id, progress)
         fair = HAS_TRUTH, ~is_familiar(run.model_id)
-        problems = analyze_where(run, setup, progress, *fair).problems
+        problems = analyze_where(run, setup, progress, *fair, show=shown).problems
         with reading() as session:
             source = source_of_run(session, run)
     evaluation = with_fallback(read_evaluation(study, source, truth), truth)

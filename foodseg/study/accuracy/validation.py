@@ -12,7 +12,7 @@ from foodseg.errors import FoodsegError, Problem
 from foodseg.progress import Progress, silent
 from foodseg.store import models, validations
 from foodseg.store.database import reading, writing
-from foodseg.store.photos import PhotoFile, photo_files
+from foodseg.store.photos import PhotoFile, photo_foods
 from foodseg.store.schema.accuracy import Round, Validation
 from foodseg.store.schema.experiment import Model, Run
 from foodseg.store.studies import get_study
@@ -20,7 +20,8 @@ from foodseg.store.truths import HAS_TRUTH, truth_ids
 from foodseg.study.accuracy.sources import CURVE, FOLDS, Source, source_of_validation
 from foodseg.study.analysis import analyze_where, run_for
 from foodseg.study.setups import Setup, current_setup
-from foodseg.study.training import learn, owner, without_held_out
+from foodseg.study.training import held_out, labelled_photos, learn, owner
+from foodseg.vision.engines import ENGINES
 
 MAX_ROUNDS = 20
 _CURVE_HOLD_OUT = 25  # per cent
@@ -44,17 +45,24 @@ def validate(
         study_id = get_study(session, study).id
         setup = replace(current_setup(session, study_id, engine), model=None)
         truths = truth_ids(session, study_id)
-        labelled = sorted(photo_files(session, study_id, HAS_TRUTH), key=lambda p: truths[p.id])
-        plan = _training_sets(labelled, design, rounds)
-        facts = setup.fingerprint, rounds, [(truths[p.id], p.participant_key) for p in labelled]
+        masked, listed = labelled_photos(session, study_id, engine)
+        masked.sort(key=lambda photo: truths[photo.id])
+        plan = _training_sets(masked, listed, design, rounds)
+        if not ENGINES[engine].by_name:
+            plan = list(filter(None, plan))
+        labels = truths, photo_foods(session, study_id)
+        photos = sorted(
+            (p.id, p.participant_key, [each.get(p.id) for each in labels]) for p in masked + listed
+        )
+        facts = setup.fingerprint, rounds, photos
         fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
         validation = validations.begin(session, study_id, engine, design, fingerprint)
         runs = validations.runs_of(session, validation.id)
     problems = []
-    for number, photos in enumerate([] if validation.finished else plan):
+    for number, taught in enumerate([] if validation.finished else plan):
         in_round = _within(progress, f"Round {number + 1} of {len(plan)}")
         if number == len(runs):
-            runs.append(_start_round(validation, number, setup, photos, in_round))
+            runs.append(_start_round(validation, number, setup, taught, in_round))
         run = runs[number]
         with reading() as session:
             trained = replace(setup, model=session.get(Model, run.model_id or 0))
@@ -65,8 +73,10 @@ def validate(
         return Validated(_finish(session, validation.id), problems)
 
 
-def _training_sets(photos: list[PhotoFile], design: str, rounds: int) -> list[list[PhotoFile]]:
-    """`photos` are in the order in which they were labelled."""
+def _training_sets(
+    photos: list[PhotoFile], listed: list[PhotoFile], design: str, rounds: int
+) -> list[list[PhotoFile]]:
+    """`photos` have masks, and are in the order in which they got them; `listed` have none."""
     fewest = 2 if design == FOLDS else 1
     if not fewest <= rounds <= MAX_ROUNDS:
         raise FoodsegError(f"The number of {design} must be from {fewest} to {MAX_ROUNDS}.")
@@ -77,7 +87,8 @@ def _training_sets(photos: list[PhotoFile], design: str, rounds: int) -> list[li
             f"{names.counted(len(owners), 'participant')}."
         )
     if design == CURVE:
-        pool = without_held_out(photos, _CURVE_HOLD_OUT)
+        aside = held_out(photos, _CURVE_HOLD_OUT)
+        pool = [photo for photo in photos if owner(photo) not in aside]
         sizes = [len(pool) >> halving for halving in range(1, rounds)]
         return [pool, *(pool[:size] for size in sizes if size >= _FEWEST_PHOTOS), []]
     if design == FOLDS:
@@ -85,13 +96,13 @@ def _training_sets(photos: list[PhotoFile], design: str, rounds: int) -> list[li
     else:
         orders = (np.random.default_rng(seed).permutation(len(owners)) for seed in range(rounds))
         tested = [{owners[n] for n in order[: len(owners) // 2]} for order in orders]
-    return [[photo for photo in photos if owner(photo) not in aside] for aside in tested]
+    return [[photo for photo in photos + listed if owner(photo) not in aside] for aside in tested]
 
 
 def _start_round(
     validation: Validation, number: int, setup: Setup, photos: list[PhotoFile], progress: Progress
 ) -> Run:
-    learned = learn(setup.engine, photos, progress) if photos else None
+    learned = learn(validation.study_id, setup.engine, photos, progress) if photos else None
     with writing() as session:
         model = learned and models.add_model(session, validation.study_id, setup.engine, *learned)
         run = run_for(session, validation.study_id, replace(setup, model=model))

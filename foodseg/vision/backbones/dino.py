@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 from transformers import Dinov2Model
 
-from foodseg.vision.backbones.patches import load_frozen, map_patches, standardised
+from foodseg.vision.backbones.loading import load_frozen
+from foodseg.vision.backbones.patches import map_patches, standardised
 from foodseg.vision.hardware import Hardware
 
 PATCHES = 588  # 392×294 pixels for a 4:3 photo

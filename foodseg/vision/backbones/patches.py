@@ -1,36 +1,14 @@
-"""What the vision transformers share: loading, and cutting photos into batches of patches."""
+"""Cut photos into batches of patches, for any network."""
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
 
-import cv2
 import numpy as np
 import torch
-import transformers
-from safetensors import SafetensorError
 from torch import Tensor
 
-from foodseg.errors import FoodsegError
-
-# Each tower is loaded without the other's weights, which transformers would report at length.
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
-
-
-def load_frozen(model_class: Any, folder: Path, **options: Any) -> Any:
-    unusable = FoodsegError(f"The model in {folder} is damaged or another one; fetch it again.")
-    try:
-        model, report = model_class.from_pretrained(
-            folder, local_files_only=True, use_safetensors=True, output_loading_info=True, **options
-        )
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        raise unusable from error
-    if report["missing_keys"]:  # transformers would fill them with noise
-        raise unusable
-    return model.eval().requires_grad_(False)
+from foodseg.vision.regions import resized
 
 
 def standardised(pixels: Tensor) -> Tensor:
@@ -45,12 +23,6 @@ def patch_grid(height: int, width: int, patches: int) -> tuple[int, int]:
     """Rows and columns that keep a picture's shape in about that many patches."""
     rows = min(max(round(math.sqrt(patches * height / width)), 2), patches // 2)
     return rows, min(max(round(math.sqrt(patches * width / height)), 2), patches // 2)
-
-
-def resized(picture: np.ndarray, height: int, width: int) -> np.ndarray:
-    shrinking = height * width < picture.shape[0] * picture.shape[1]
-    method = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
-    return cv2.resize(picture, (width, height), interpolation=method)
 
 
 def map_patches(

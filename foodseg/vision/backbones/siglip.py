@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.nn import functional as F
 from transformers import AutoTokenizer, SiglipTextModel, SiglipVisionModel
 
-from foodseg.vision.backbones.patches import load_frozen, map_patches
+from foodseg.vision.backbones.loading import load_frozen
+from foodseg.vision.backbones.patches import map_patches
 from foodseg.vision.hardware import Hardware
 
 PATCHES = 196  # as in its training; it names food far worse from 100

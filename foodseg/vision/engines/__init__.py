@@ -11,6 +11,7 @@ import numpy as np
 from foodseg.errors import FoodsegError
 from foodseg.progress import Progress
 from foodseg.vision.prediction import Example, Food, Prediction
+from foodseg.vision.stages import Workings
 
 DEFAULT_ENGINE = "fusion"
 PHOTO_SIDE = 1280  # no engine gains from a photo with a longer side than this
@@ -18,11 +19,37 @@ PHOTO_SIDE = 1280  # no engine gains from a photo with a longer side than this
 
 @dataclass(frozen=True)
 class Facts:
+    summary: str
     revision: int  # raise it when the output changes: photos are then analysed afresh
     features: int  # raise it when what the engine caches of a photo changes
+    knobs: tuple[str, ...]  # the fields of `Knobs` that it reads
+    by_name: bool = False  # it works untrained, from the foods' names
+    from_lists: bool = False  # it learns from a photo's list of foods, without a mask
 
 
-ENGINES = {"fusion": Facts(revision=2, features=1)}
+ENGINES = {
+    "fusion": Facts(
+        "Pretrained features and voting cuts. The most accurate, and it needs no training.",
+        revision=2,
+        features=1,
+        knobs=("threshold", "heap_segments"),
+        by_name=True,
+        from_lists=True,
+    ),
+    "multilevel": Facts(
+        "The published method with colour and texture features. It learns from masks.",
+        revision=1,
+        features=1,
+        knobs=("segments",),
+    ),
+    "cam-ncut": Facts(
+        "The published method with class activation maps. It learns from lists of foods.",
+        revision=1,
+        features=1,
+        knobs=("threshold", "gamma", "vectors", "seed"),
+        from_lists=True,
+    ),
+}
 
 
 class Predictor(Protocol):
@@ -32,6 +59,9 @@ class Predictor(Protocol):
 
     def predict(self, photos: Sequence[np.ndarray]) -> list[Prediction]:
         """Find the foods in each (H, W, 3) uint8 RGB photo."""
+
+    def explain(self, photo: np.ndarray) -> Workings:
+        """The steps that lead to its prediction."""
 
 
 class Engine(Protocol):
@@ -51,4 +81,4 @@ def check_engine(name: str) -> None:
 
 def load_engine(name: str) -> Engine:
     check_engine(name)
-    return importlib.import_module(f"{__name__}.{name}.engine")
+    return importlib.import_module(f"{__name__}.{name.replace('-', '_')}.engine")

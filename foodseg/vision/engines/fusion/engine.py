@@ -1,10 +1,11 @@
 """The default engine. docs/methods.md describes it."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from foodseg.progress import Progress
@@ -16,11 +17,15 @@ from foodseg.vision.engines.fusion.by_example import ExampleFinder
 from foodseg.vision.engines.fusion.by_name import NameFinder
 from foodseg.vision.engines.fusion.lessons import Lessons
 from foodseg.vision.engines.fusion.outlines import shipped_outliner
+from foodseg.vision.engines.fusion.phrases import phrase_vectors
 from foodseg.vision.engines.fusion.study_model import StudyModel
-from foodseg.vision.engines.fusion.vocabulary import Vocabulary
+from foodseg.vision.engines.fusion.vocabulary import SCALE, Vocabulary
+from foodseg.vision.engines.fusion.workings import FusionWorkings
 from foodseg.vision.hardware import Hardware
 from foodseg.vision.prediction import Example, Food, Prediction
-from foodseg.vision.weights import DINO, SIGLIP, read_card, weights_folder
+from foodseg.vision.regions import working_size
+from foodseg.vision.stages import Knobs
+from foodseg.vision.weights import DINO, SIGLIP, weights_folder
 
 # Fitted on public training photos; docs/methods.md says how.
 BY_EXAMPLE = Correction(slope=0.82, by_size=0.72, offset=1.07)
@@ -34,7 +39,17 @@ _siglip = cache(SiglipImages)
 def fit(examples: Sequence[Example], cache: Path, progress: Progress) -> bytes:
     hardware = Hardware.detect()
     dino = _dino(weights_folder(DINO, progress), hardware)
-    lessons = Lessons(examples, dino, cache, progress)
+    phrases = list(
+        {food.phrase: 0 for each in examples if len(each.foods) > 1 for food in each.foods}
+    )
+    vectors = dict(zip(phrases, phrase_vectors(phrases, progress), strict=True)) if phrases else {}
+
+    def namer(photo: np.ndarray, masks: Tensor, listed: Sequence[str]) -> Tensor:
+        siglip = _siglip(weights_folder(SIGLIP, progress), hardware)
+        regions = siglip.regions(siglip.tokens([photo])[0], masks)
+        return SCALE * regions @ torch.stack([vectors[each] for each in listed]).to(regions).T
+
+    lessons = Lessons(examples, dino, namer, cache, progress)
     return StudyModel.learn(lessons, hardware.device, progress).to_bytes()
 
 
@@ -57,24 +72,31 @@ class Fusion:
 
     @property
     def settings(self) -> dict[str, str]:
-        cards = map(read_card, (DINO, SIGLIP))
-        return {
-            "device": self._hardware.device.type,
-            "precision": self._hardware.precision,
-            **{card.hub_id: card.revision for card in cards},
-        }
+        return self._hardware.settings(DINO, SIGLIP)
 
     def predict(self, photos: Sequence[np.ndarray]) -> list[Prediction]:
         features = self._dino.features(photos)
-        if self._by_example:
-            beliefs = self._recognise(self._by_example, photos, features)
-        else:
-            beliefs = self._by_name.believe(photos, features)
+        return list(map(self._prediction, photos, features, self._believe(photos, features)))
+
+    def explain(self, photo: np.ndarray) -> FusionWorkings:
+        features = self._dino.features([photo])
+        seen = working_size(photo), features[0], self._believe([photo], features)[0]
+        return FusionWorkings(*seen, partial(self._prediction, *seen))
+
+    def _prediction(
+        self,
+        photo: np.ndarray,
+        features: Tensor,
+        belief: Belief,
+        threshold: float = Knobs.threshold,
+    ) -> Prediction:
         correction = BY_EXAMPLE if self._by_example else BY_NAME
-        return [
-            correction.applied(to_prediction(*each, self._numbers))
-            for each in zip(beliefs, photos, features, strict=True)
-        ]
+        return correction.applied(to_prediction(belief, photo, features, self._numbers, threshold))
+
+    def _believe(self, photos: Sequence[np.ndarray], features: Sequence[Tensor]) -> list[Belief]:
+        if self._by_example:
+            return self._recognise(self._by_example, photos, features)
+        return self._by_name.believe(photos, features)
 
     def _recognise(
         self, finder: ExampleFinder, photos: Sequence[np.ndarray], features: Sequence[Tensor]

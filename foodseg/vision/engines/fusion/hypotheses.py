@@ -28,10 +28,12 @@ class Hypotheses:
         return cls(_segments(features, everywhere, SCENE_COUNTS, 0.12, 50))
 
     @classmethod
-    def of_food(cls, features: Tensor, food: Tensor) -> "Hypotheses":
+    def of_food(
+        cls, features: Tensor, food: Tensor, counts: Sequence[int] = HEAP_COUNTS
+    ) -> "Hypotheses":
         """Cut each heap in the boolean (rows, columns) `food`, which is not empty, on its own."""
         heaps = (torch.from_numpy(heap).to(food.device) for heap in components(food.cpu().numpy()))
-        return cls(torch.cat([_segments(features, heap, HEAP_COUNTS, 0.2, 15) for heap in heaps]))
+        return cls(torch.cat([_segments(features, heap, counts, 0.2, 15) for heap in heaps]))
 
     @property
     def cuts(self) -> int:

@@ -1,6 +1,5 @@
 """Labelled photos as features and targets, kept on disk so that memory does not grow with them."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +10,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from foodseg.formats.masks import decode_mask, encode_mask
-from foodseg.formats.output_folders import write_whole
 from foodseg.progress import Progress, tracked
 from foodseg.vision.backbones.dino import Dino
-from foodseg.vision.engines.fusion.outlines import CELLS, Lesson
+from foodseg.vision.engines.fusion.appearance import PatchSums
+from foodseg.vision.engines.fusion.from_lists import Namer, guess_labels
+from foodseg.vision.engines.fusion.outlines import CELLS, Lesson, shipped_outliner
+from foodseg.vision.feature_cache import studied
 from foodseg.vision.prediction import Example
 
 VIEWS = 2  # each photo as it is, and turned by 180°
@@ -22,28 +23,23 @@ _SAMPLES = 3  # mask samples along a cell's side
 
 
 class Lessons:
-    """Lesson `n` is view `n % VIEWS` of example `n // VIEWS`."""
+    """Lesson `n` is view `n % VIEWS` of example `n // VIEWS`. Those with true masks come first."""
 
     def __init__(
-        self, examples: Sequence[Example], dino: Dino, cache: Path, progress: Progress
+        self, examples: Sequence[Example], dino: Dino, namer: Namer, cache: Path, progress: Progress
     ) -> None:
-        self._device = dino.device
-        self._files = [cache / f"{example.key}.npy" for example in examples]
-        self._masks = []  # compressed; a few kilobytes each
-        cache.mkdir(parents=True, exist_ok=True)
-        for example, file in zip(
-            tracked(examples, "Studying photos", progress), self._files, strict=True
-        ):
-            if not file.exists():
-                photo = example.photo()
-                views = torch.stack(dino.features([photo, cv2.flip(photo, -1)]))
-                buffer = io.BytesIO()
-                np.save(buffer, views.half().cpu().numpy())
-                write_whole(file, buffer.getvalue())
-            _, rows, columns, _ = np.load(file, mmap_mode="r").shape
-            size = columns * CELLS * _SAMPLES, rows * CELLS * _SAMPLES
-            mask = cv2.resize(example.mask(), size, interpolation=cv2.INTER_NEAREST_EXACT)
-            self._masks.append(encode_mask(mask))
+        def study(photo: np.ndarray) -> np.ndarray:
+            return torch.stack(dino.features([photo, cv2.flip(photo, -1)])).half().cpu().numpy()
+
+        masked, listed = ([e for e in examples if bool(e.mask) == has] for has in (True, False))
+        self._device, self.outlined = dino.device, len(masked) * VIEWS
+        self._files = studied(masked + listed, study, cache, progress)
+        self._masks: list[bytes] = []  # compressed; a few kilobytes each
+        for example in tracked(masked, "Reading masks", progress):
+            assert example.mask
+            self._add_mask(example.mask())
+        for labels in self._guessed(listed, namer, progress) if listed else ():
+            self._add_mask(labels.astype(np.uint16))
 
     def __len__(self) -> int:
         return len(self._files) * VIEWS
@@ -61,9 +57,33 @@ class Lessons:
             found[number] = features[share >= 0.6 * share.max()]
         return found
 
+    def _guessed(
+        self, listed: Sequence[Example], namer: Namer, progress: Progress
+    ) -> list[np.ndarray]:
+        known = PatchSums()
+        for index in range(0, self.outlined, VIEWS):
+            for number, patches in self.patches(index).items():
+                known.add(number, patches)
+
+        def features_of(index: int) -> Tensor:
+            return self._features(self.outlined + index * VIEWS)
+
+        return guess_labels(
+            listed, features_of, shipped_outliner(self._device), namer, known, progress
+        )
+
+    def _add_mask(self, mask: np.ndarray) -> None:
+        _, rows, columns, _ = np.load(self._files[len(self._masks)], mmap_mode="r").shape
+        size = columns * CELLS * _SAMPLES, rows * CELLS * _SAMPLES
+        self._masks.append(
+            encode_mask(cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT))
+        )
+
+    def _features(self, index: int) -> Tensor:
+        features = np.load(self._files[index // VIEWS], mmap_mode="c")[index % VIEWS]
+        return torch.from_numpy(features).to(self._device).float()
+
     def _load(self, index: int) -> tuple[Tensor, Tensor]:
-        example, view = divmod(index, VIEWS)
-        features = np.load(self._files[example], mmap_mode="c")[view]
-        mask = torch.from_numpy(decode_mask(self._masks[example]).astype(np.int32))
-        mask = mask.flip(0, 1) if view else mask
-        return torch.from_numpy(features).to(self._device).float(), mask.to(self._device)
+        mask = torch.from_numpy(decode_mask(self._masks[index // VIEWS]).astype(np.int32))
+        mask = mask.flip(0, 1) if index % VIEWS else mask
+        return self._features(index), mask.to(self._device)

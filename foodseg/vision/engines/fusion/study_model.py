@@ -1,4 +1,4 @@
-"""What `fusion` learns from a study's masks, and how that is stored."""
+"""What `fusion` learns from a study's labelled photos, and how that is stored."""
 
 from dataclasses import asdict, dataclass
 
@@ -30,7 +30,7 @@ class StudyModel:
         sums, meals = _summarise(lessons, progress)
         everything = sum(sums, PatchSums())
         if not everything.foods:
-            raise FoodsegError("The masks show no food, so there is nothing to learn.")
+            raise FoodsegError("The labelled photos show no food, so there is nothing to learn.")
         appearance = everything.solve()
         trials = []
         for fold in range(_FOLDS):
@@ -43,8 +43,9 @@ class StudyModel:
                 trials.append(Trial(without, menu_matrix(served, without.numbers), spread))
 
         outliner = shipped_outliner(device).requires_grad_(True)
-        steps = min(3 * len(lessons), 1000) + 10
-        teach(outliner, lessons.outline, len(lessons), steps, 2e-3, progress)
+        if lessons.outlined:  # guessed masks are its own outlines, and would teach it nothing
+            steps = min(3 * lessons.outlined, 1000) + 10
+            teach(outliner, lessons.outline, lessons.outlined, steps, 2e-3, progress)
         menus = menu_matrix([meal.numbers for meal in meals], appearance.numbers)
         return cls(outliner.requires_grad_(False), appearance, menus, calibrate(trials))
 

@@ -1,0 +1,72 @@
+"""Public photos as an engine's examples, for measuring the parts of an engine."""
+
+import csv
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from foodseg.formats.masks import decode_mask
+from foodseg.formats.photos import decode_photo
+from foodseg.metrics.items import Claim
+from foodseg.metrics.scores import Scores
+from foodseg.metrics.tally import Tally, tally
+from foodseg.vision.engines import PHOTO_SIDE
+from foodseg.vision.prediction import Example, Food, Prediction
+from foodseg.vision.regions import enlarge
+
+
+def read_photo(file: Path) -> np.ndarray:
+    return np.asarray(decode_photo(file.read_bytes(), PHOTO_SIDE).image)
+
+
+def foods_of(folder: Path) -> list[Food]:
+    return [Food(int(row["id"]), row["name"]) for row in _rows(folder / "classes.csv")[1:]]
+
+
+def true_mask(folder: Path, stem: str) -> np.ndarray:
+    return decode_mask((folder / "masks" / f"{stem}.png").read_bytes())
+
+
+def with_masks(folder: Path) -> list[Example]:
+    return [
+        Example(file.stem, partial(read_photo, file), partial(true_mask, folder, file.stem))
+        for file in sorted((folder / "photos").iterdir())
+    ]
+
+
+def with_lists(folder: Path) -> list[Example]:
+    """The manifest's foods, and no masks."""
+    food_of = {food.phrase: food for food in foods_of(folder)}
+    return [
+        Example(
+            Path(row["photo"]).stem,
+            partial(read_photo, folder / "photos" / row["photo"]),
+            foods=tuple(food_of[name] for name in row["foods"].split(";") if name),
+        )
+        for row in _rows(folder / "manifest.csv")
+    ]
+
+
+def by_folder(folder: Path) -> list[Example]:
+    return [
+        Example(file.stem, partial(read_photo, file), foods=(Food(number, dish.name),))
+        for number, dish in enumerate(sorted(folder.iterdir()), start=1)
+        for file in sorted(dish.iterdir())
+    ]
+
+
+def tallied(truth: np.ndarray, prediction: Prediction) -> Tally:
+    claims = [Claim(i.food, i.confidence, [n for n, _ in i.candidates]) for i in prediction.items]
+    item_map = enlarge(prediction.item_map, (truth.shape[1], truth.shape[0]))
+    return tally(truth, item_map, claims, prediction.confidence_map)
+
+
+def figures(tallies: Iterable[Tally]) -> dict[str, float]:
+    total = Scores(list(tallies)).total
+    return {key: round(100 * float(getattr(total, key)), 1) for key in ("miou", "macc", "food_iou")}
+
+
+def _rows(file: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(file.read_text("utf-8-sig").splitlines()))

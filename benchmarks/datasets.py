@@ -16,6 +16,8 @@ from foodseg.vision.engines import PHOTO_SIDE
 from foodseg.vision.prediction import Example, Food, Prediction
 from foodseg.vision.regions import enlarge
 
+_UNLISTED = 1000  # above every true class, where UNIDENTIFIED wraps round to
+
 
 def read_photo(file: Path) -> np.ndarray:
     return np.asarray(decode_photo(file.read_bytes(), PHOTO_SIDE).image)
@@ -58,7 +60,10 @@ def by_folder(folder: Path) -> list[Example]:
 
 
 def tallied(truth: np.ndarray, prediction: Prediction) -> Tally:
-    claims = [Claim(i.food, i.confidence, [n for n, _ in i.candidates]) for i in prediction.items]
+    claims = [
+        Claim(i.food % _UNLISTED, i.confidence, [n for n, _ in i.candidates])
+        for i in prediction.items
+    ]
     item_map = enlarge(prediction.item_map, (truth.shape[1], truth.shape[0]))
     return tally(truth, item_map, claims, prediction.confidence_map)
 

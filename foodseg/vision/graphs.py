@@ -18,7 +18,7 @@ warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)"
 
 _WEAKEST_LINK = 2e-3  # keeps specks from coming loose, each with an eigenvector of its own
 _TILES, _MOST_SUPERPIXELS = 900, 1500
-_WELL_LINKED = 0.07  # of the degree in flat areas
+_WELL_LINKED = 0.3, 0.08, 0.02  # of the degree in flat areas
 
 
 @dataclass(frozen=True)
@@ -74,14 +74,11 @@ class PixelGraph:
         degrees = self.degrees[:, 0].cpu().numpy()
         if len(degrees) <= _TILES:
             return torch.arange(len(degrees), device=self.degrees.device)
-        calm = np.zeros(self.inside.shape, np.uint8)
-        calm[self.inside] = degrees > _WELL_LINKED * np.quantile(degrees[::7], 0.9)
+        linked = np.zeros(self.inside.shape, np.float32)
+        linked[self.inside] = degrees / np.quantile(degrees[::7], 0.9)
         step = max(round((len(degrees) / _TILES) ** 0.5), 3)
-        calm[step - 1 :: step] = calm[:, step - 1 :: step] = 0
-        patches = cv2.connectedComponents(calm, connectivity=4)[1].astype(np.int32)
-        areas = np.bincount(patches.ravel())
-        kept = (areas > 2) & (areas.argsort()[::-1].argsort() < _MOST_SUPERPIXELS)
-        seeds = np.pad(patches * kept[patches], 1)
+        linked[step - 1 :: step] = linked[:, step - 1 :: step] = 0
+        seeds = np.pad(_cores(linked), 1)
         levels = np.clip(2.5 * self.colours + (0, 128, 128), 0, 255).astype(np.uint8)
         cv2.watershed(np.pad(levels, ((1, 1), (1, 1), (0, 0)), "edge"), seeds)
         groups = spread(seeds[1:-1, 1:-1].clip(0))[self.inside]
@@ -103,6 +100,21 @@ def pixel_graph(
     scales = [_links(planes, nodes, step, cues) for step in cues.steps]
     pooling = [_pooling(nodes, step) for step in cues.steps[1:]]
     return PixelGraph(scales, pooling, inside, lab)
+
+
+def _cores(linked: np.ndarray) -> np.ndarray:
+    """Numbered patches above the highest level, and at each lower one those that hold none yet."""
+    cores = np.zeros(linked.shape, np.int32)
+    for level in _WELL_LINKED:
+        patches = cv2.connectedComponents((linked > level).view(np.uint8), connectivity=4)[
+            1
+        ].astype(np.int32)
+        areas = np.bincount(patches.ravel())
+        areas[0] = areas[patches[cores > 0]] = 0
+        taken = int(cores.max())
+        kept = (areas > 2) & ((-areas).argsort(kind="stable").argsort() < _MOST_SUPERPIXELS - taken)
+        cores += ((taken + kept.cumsum()) * kept).astype(np.int32)[patches]
+    return cores
 
 
 def _links(planes: Tensor, nodes: Tensor, step: int, cues: Cues) -> Tensor:

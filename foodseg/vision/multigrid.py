@@ -10,13 +10,11 @@ from torch import Tensor
 from foodseg.vision.graphs import PixelGraph
 from foodseg.vision.spectral import smallest_eigenvectors
 
-_SPARE_VECTORS = 15  # superpixels misjudge the order of the eigenvalues
+_SPARE_VECTORS = 7  # superpixels misjudge the order of the eigenvalues
 _INVERSE_ITERATIONS = 5
-_CORRECTIONS = 2
-_SMOOTHING_STEPS = 8
-_ROUGH_FROM = 0.02  # smoothing damps the eigenvalues from at least this up to the largest
-_LARGEST = 1.6
-_OVERCORRECTION = 1.4  # flat superpixels overrate the cost of a gentle slope
+_SMOOTHING_STEPS = 16
+_ROUGH_FROM = 0.005  # smoothing damps the eigenvalues from at least this up to the largest
+_OVERCORRECTION = 1.8  # flat superpixels overrate the cost of a gentle slope
 _SHIFT = 1e-6
 
 
@@ -39,10 +37,9 @@ def lowest_modes(graph: PixelGraph, count: int) -> tuple[Tensor, Tensor]:
     highest = 1 - (last.T @ merged @ last) / (last.T @ (volumes * last))
 
     values, vectors, residuals = _ritz(graph, _smoothed(graph, coarse.float()[groups], highest))
-    for _ in range(_CORRECTIONS):
-        summed = residuals.new_zeros(len(merged), width).index_add_(0, groups, residuals)
-        vectors.sub_(_solve(factor, summed.double()).float()[groups], alpha=_OVERCORRECTION)
-        values, vectors, residuals = _ritz(graph, _smoothed(graph, vectors, values[-1]))
+    summed = residuals.new_zeros(len(merged), width).index_add_(0, groups, residuals)
+    vectors.sub_(_solve(factor, summed.double()).float()[groups], alpha=_OVERCORRECTION)
+    values, vectors, _ = _ritz(graph, _smoothed(graph, vectors, values[-1]))
     return values[:count], vectors[:, :count]
 
 
@@ -52,11 +49,22 @@ def _solve(factor: Tensor, right: Tensor) -> Tensor:
 
 
 def _smoothed(graph: PixelGraph, vectors: Tensor, highest: Tensor) -> Tensor:
-    """Chebyshev's polynomial, by its roots, all of which lie above the `highest` wanted value."""
+    """Chebyshev's polynomial, which is small from above the `highest` wanted value up to 2."""
     rough = min(max(_ROUGH_FROM, 2 * float(highest)), 1)
-    angles = torch.pi * (torch.arange(_SMOOTHING_STEPS) + 0.5) / _SMOOTHING_STEPS
-    for root in (rough + (_LARGEST - rough) * (1 + angles.cos()) / 2).tolist():
-        vectors = graph.times(vectors).div_(root * graph.degrees).add_(vectors, alpha=1 - 1 / root)
+    middle, half = (2 + rough) / 2, (2 - rough) / 2
+    earlier, sizes = vectors, (1.0, middle / half)
+    for step in range(_SMOOTHING_STEPS):
+        size = 2 * middle / half * sizes[1] - sizes[0] if step else sizes[1]
+        factor = 2 * sizes[1] / size / half if step else 1 / middle
+        later = (
+            graph.times(vectors)
+            .mul_(factor / graph.degrees)
+            .add_(vectors, alpha=factor * (middle - 1))
+        )
+        if step:
+            later.sub_(earlier, alpha=sizes[0] / size)
+            sizes = sizes[1], size
+        earlier, vectors = vectors, later
     return vectors
 
 

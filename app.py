@@ -20,11 +20,16 @@ def main() -> None:
                 st.Page("pages/meals.py", title="Queue", icon=":material/checklist:"),
                 st.Page("pages/by_food.py", title="By food", icon=":material/grid_view:"),
             ],
+            "Results": [
+                st.Page("pages/intake.py", title="Intake", icon=":material/nutrition:"),
+                st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
+            ],
             "Study": [
                 st.Page("pages/studies.py", title="Studies", icon=":material/science:"),
                 st.Page("pages/foods.py", title="Food list", icon=":material/restaurant:"),
+                st.Page("pages/nutrients.py", title="Nutrients", icon=":material/table:"),
+                st.Page("pages/portions.py", title="Portions", icon=":material/scale:"),
                 st.Page("pages/learning.py", title="Learning", icon=":material/school:"),
-                st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
                 st.Page(
                     "pages/how_it_works.py", title="How it works", icon=":material/visibility:"
                 ),

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from foodseg.study.analysis import analyze
     from foodseg.study.exporting import export
     from foodseg.study.importing import import_folder
+    from foodseg.study.intake.exporting import export_intake
+    from foodseg.study.intake.settings import change_settings
+    from foodseg.study.intake.tables import import_nutrients
     from foodseg.study.segmenting import segment
     from foodseg.study.training import train
 
@@ -18,9 +21,12 @@ __version__ = "0.2.0"
 __all__ = [
     "FoodsegError",
     "analyze",
+    "change_settings",
     "evaluate",
     "export",
+    "export_intake",
     "import_folder",
+    "import_nutrients",
     "segment",
     "train",
     "write_report",
@@ -31,6 +37,9 @@ _MODULES = {
     "evaluate": "accuracy.scoring",
     "export": "exporting",
     "import_folder": "importing",
+    "change_settings": "intake.settings",
+    "export_intake": "intake.exporting",
+    "import_nutrients": "intake.tables",
     "segment": "segmenting",
     "train": "training",
     "write_report": "accuracy.report",

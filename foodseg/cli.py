@@ -21,6 +21,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+nutrients = typer.Typer(help="Food tables.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(nutrients, name="nutrients")
+
+TiedStudy = Annotated[str | None, typer.Option(help="Make this study use them.")]
 Study = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
 Engine = Annotated[str, typer.Option(help=", ".join(ENGINES))]
 Truth = Annotated[
@@ -49,10 +53,15 @@ def import_folder(
     food_folders: Annotated[
         bool | None, typer.Option(help="Whether folders name foods. Default: if most look so.")
     ] = None,
+    mm_per_pixel: Annotated[float | None, typer.Option(help="The study's fixed camera.")] = None,
+    marker_mm: Annotated[float | None, typer.Option(help="A square of the study's marker.")] = None,
 ) -> None:
     """Add photos, masks and their tables to a study, creating it if need be."""
     with progress_bar() as progress:
         report = foodseg.import_folder(study, folder, food_folders, progress)
+    scales = {"mm_per_pixel": mm_per_pixel, "marker_mm": marker_mm}
+    if given := {name: value for name, value in scales.items() if value is not None}:
+        foodseg.change_settings(study, **given)
     _finish(report, report.problems, report.notes)
 
 
@@ -64,7 +73,7 @@ def train(
         float, typer.Option(help="Per cent of participants to keep aside for `evaluate`.")
     ] = 0,
 ) -> None:
-    """Learn the study's foods from its masks, and from its photos' lists of foods."""
+    """Learn the study's foods from its masks, lists of foods and weights."""
     with progress_bar() as progress:
         report = foodseg.train(study, engine, hold_out, progress)
     _finish(report, report.problems)
@@ -104,7 +113,10 @@ def export(
     study: Study,
     out: Annotated[Path, typer.Argument(help="The folder to write to.")],
     format: Annotated[
-        str, typer.Option(help="masks, palette-masks, coco, coco-polygons, labelme or report.")
+        str,
+        typer.Option(
+            help="masks, palette-masks, coco, coco-polygons, labelme, items, totals or report."
+        ),
     ] = "masks",
     source: Annotated[
         str, typer.Option(help="results (reviewed, else predicted), truth or predictions.")
@@ -114,8 +126,11 @@ def export(
     folds: Folds = None,
     halves: Halves = None,
     with_photos: Annotated[bool, typer.Option(help="Show the worst photos in a report.")] = False,
+    unreviewed: Annotated[
+        bool, typer.Option(help="Count unreviewed meals in items and totals.")
+    ] = False,
 ) -> None:
-    """Write a study's outlines, or a report of the figures that `evaluate` gives."""
+    """Write a study's outlines, its intake, or a report of the figures that `evaluate` gives."""
     with progress_bar() as progress:
         if format == "report":
             evaluation = foodseg.evaluate(
@@ -126,6 +141,11 @@ def export(
         elif engine != DEFAULT_ENGINE or truth or folds or halves or with_photos:
             raise FoodsegError(
                 "Those options are for --format report; outlines are those of the latest analysis."
+            )
+        elif format in ("items", "totals"):
+            result, problems = (
+                str(foodseg.export_intake(study, out, format, unreviewed, progress)),
+                [],
             )
         else:
             result, problems = str(foodseg.export(study, out, format, source, progress)), []
@@ -139,12 +159,35 @@ def segment(
     foods: Annotated[Path | None, typer.Option(help="A table with a `name` column.")] = None,
     study: Annotated[str | None, typer.Option(help="Use its foods and model.")] = None,
     engine: Engine = DEFAULT_ENGINE,
-    mm_per_pixel: Annotated[float | None, typer.Option(help="Adds areas in cm².")] = None,
+    mm_per_pixel: Annotated[
+        float | None, typer.Option(help="Adds areas, and gives better grams.")
+    ] = None,
 ) -> None:
     """Write masks, overlays and an item list for some photos, storing nothing."""
     with progress_bar() as progress:
         report = foodseg.segment(photos, out, foods, study, engine, mm_per_pixel, progress)
     _finish(report, report.problems, report.notes)
+
+
+@nutrients.command("import")
+def import_nutrients(
+    files: Annotated[list[Path], typer.Argument(help="FNDDS, FPED or your own; files or folders.")],
+    study: TiedStudy = None,
+) -> None:
+    """Add food tables."""
+    with progress_bar() as progress:
+        report = foodseg.import_nutrients(files, study, progress)
+    _finish(report, notes=report.notes)
+
+
+@nutrients.command()
+def download(study: TiedStudy = None) -> None:
+    """Fetch FNDDS and FPED from USDA, and add them."""
+    from foodseg.study.intake.tables import download_usda
+
+    with progress_bar() as progress:
+        report = download_usda(study, progress)
+    _finish(report, notes=report.notes)
 
 
 def _finish(result: object, problems: Sequence[Problem] = (), notes: Sequence[str] = ()) -> None:

@@ -7,14 +7,16 @@ from foodseg.study.accuracy.samples import ALL, INDEPENDENT, REVIEWED, TRUTHS
 from foodseg.study.accuracy.sources import sources
 from foodseg.ui import frame
 from foodseg.ui.accuracy import offers
-from foodseg.ui.accuracy.sections import show_sections
+from foodseg.ui.accuracy.sections import show_portions, show_sections
 from foodseg.ui.messages import stop_with
 
 header = st.container(horizontal=True, vertical_alignment="bottom")
 header.title("Accuracy")
 study = frame.require_study()
 if not studies.has_masks(study):
-    advice = "Accuracy needs true masks. Review some meals, or add photos that have masks."
+    if studies.summarise(study).weighed:
+        show_portions(study)
+    advice = "The accuracy of outlines needs true masks. Review meals, or import masks."
     stop_with(advice, "review", "Review meals")
 found = {source.key: source for source in sources(study)}
 if not found:
@@ -68,6 +70,8 @@ else:
     offers.offer_validation(study, evaluation.engine)
 offers.offer_scoring(study, [evaluation], "Analyse the rest")
 if not evaluation.photos:
+    if studies.summarise(study).weighed:
+        show_portions(study)
     st.stop()
 
 show_sections(evaluation)

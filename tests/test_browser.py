@@ -160,6 +160,9 @@ def test_an_empty_install_and_a_bad_link_say_what_to_do(tab, url):
         "by_food",
         "learning",
         "how_it_works",
+        "intake",
+        "nutrients",
+        "portions",
     ):
         tab.goto(f"{url}/{page}")
         expect(tab.get_by_text("There is no study yet.")).to_be_visible()

@@ -32,7 +32,7 @@ def test_segment_by_name_skips_a_bad_file_and_stores_nothing(folder, tmp_path, h
     )
     assert (done.returncode, done.stdout) == (1, "Analysed 3 photos; 1 skipped.\n")
     items = read_csv(out / "items.csv")
-    assert list(items[0]) == ["photo", "food", "pixels", "confidence"]
+    assert list(items[0])[:6] == ["photo", "food", "pixels", "confidence", "grams", "kcal"]
     assert {"peas", "carrots"} <= {item["food"] for item in items if item["photo"] == "meal0.jpg"}
     assert not home.exists()
 

@@ -59,11 +59,15 @@ def test_a_database_in_the_first_format_opens_whole(trained, home, tmp_path, mon
         old.execute("ATTACH ? AS new", [str(home / "foodseg.db")])
         tables = {name for (name,) in old.execute("SELECT tbl_name FROM main.sqlite_master")}
         columns = {
-            table: ", ".join(f'"{row[1]}"' for row in old.execute(f"PRAGMA table_info({table})"))
+            table: ", ".join(
+                f'"{row[1]}"'
+                for row in old.execute(f"PRAGMA table_info({table})")
+                if row[1] != "table_food_id"
+            )
             for table in tables - {"alembic_version", "sqlite_sequence", "pixel_counts", "jobs"}
         }
         for table, names in columns.items():
-            old.execute(f"INSERT INTO main.{table} SELECT {names} FROM new.{table}")
+            old.execute(f"INSERT INTO main.{table} ({names}) SELECT {names} FROM new.{table}")
         before = {table: rows_of(old, table, names) for table, names in columns.items()}
 
         monkeypatch.setenv("FOODSEG_HOME", str(first))

@@ -1,4 +1,4 @@
-"""Tables in, Plotly figures out. Values are in per cent."""
+"""Tables in, Plotly figures out. Values are in per cent, unless a chart says otherwise."""
 
 from collections.abc import Sequence
 from html import escape
@@ -108,6 +108,39 @@ def lines(
     if diagonal:
         figure.add_shape(type="line", x0=0, y0=0, x1=100, y1=100, line=_GUIDE)
     return figure
+
+
+def scatter(table: pd.DataFrame, x: str, y: str, hover: str, levels: Sequence[float]) -> go.Figure:
+    """In any units, with a guide at each level."""
+    ((style, _),) = _series(table, None)
+    points = {"mode": "markers", "x": table[x], "y": table[y], "hovertext": _texts(table[hover])}
+    figure = _figure([style | points], 400, {"title": x}, {"title": y})
+    for level in levels:
+        figure.add_shape(type="line", xref="paper", x0=0, x1=1, y0=level, y1=level, line=_GUIDE)
+    return figure
+
+
+def bars(table: pd.DataFrame, label: str, value: str, series: str) -> go.Figure:
+    """In any unit, stacked."""
+    labels = list(dict.fromkeys(table[label]))
+    traces = [
+        {
+            "type": "bar",
+            "name": style["name"],
+            "marker": style["line"],
+            "width": 0.7 * min(len(labels) / 6, 1),
+            "x": part[label].map(labels.index),
+            "y": part[value],
+        }
+        for style, part in _series(table, series)
+    ]
+    figure = _figure(
+        traces,
+        340,
+        _named_axis(labels, 11) | {"automargin": True, "showgrid": False},
+        {"title": value},
+    )
+    return figure.update_layout(barmode="stack")
 
 
 def _figure(

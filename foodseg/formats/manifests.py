@@ -1,12 +1,15 @@
 """manifest.csv: whose meal each photo shows, and when."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from foodseg import names
 from foodseg.formats.dates import Moment, read_moments
 from foodseg.formats.tables import read_table
 
+T = TypeVar("T")
 PHASES = ("before", "after")
 _COLUMNS = ("photo", "participant", "meal", "phase", "taken_at", "foods")
 
@@ -76,7 +79,7 @@ class Manifest:
             foods = tuple(
                 names.checked(f, "food's name") for f in row["foods"].split(";") if f.strip()
             )
-            key = _path_key(row["photo"])
+            key = path_key(row["photo"])
             if (
                 self.entries.setdefault(key, ManifestEntry(row["photo"], details, foods)).details
                 != details
@@ -84,14 +87,18 @@ class Manifest:
                 raise row.error(f"{row['photo']} is listed twice, with different details.")
 
     def find(self, path: PurePosixPath) -> ManifestEntry | None:
-        """Match the longest end of the path, with or without its extension."""
-        for start in range(len(path.parts)):
-            tail = PurePosixPath(*path.parts[start:])
-            for spelling in (tail, tail.with_suffix("")):
-                if entry := self.entries.get(_path_key(str(spelling))):
-                    return entry
-        return None
+        return find_by_path(self.entries, path)
 
 
-def _path_key(path: str) -> str:
+def find_by_path(entries: Mapping[str, T], path: PurePosixPath) -> T | None:
+    """Match the longest end of the path, with or without its extension."""
+    for start in range(len(path.parts)):
+        tail = PurePosixPath(*path.parts[start:])
+        for spelling in (tail, tail.with_suffix("")):
+            if entry := entries.get(path_key(str(spelling))):
+                return entry
+    return None
+
+
+def path_key(path: str) -> str:
     return names.key(str(PurePosixPath(path.replace("\\", "/"))))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
@@ -19,7 +19,10 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 MAX_TABLE_BYTES = 50 * 10**6
 _DELIMITERS = ";\t|,"
 _HEADER_SEARCH_ROWS = 30
+_SAMPLED_ROWS = 2000
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+
+_UNKNOWN = "", "-", "–", "na", "n/a", "nan", "?"
 
 Cells = list[list[str]]
 
@@ -36,6 +39,7 @@ class Row:
     file: str
     line: int
     cells: dict[str, str]
+    decimal_commas: bool = False  # its table has them, and no decimal points
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -50,19 +54,46 @@ class Row:
         except FoodsegError as error:
             raise self.error(str(error)) from None
 
+    def number(self, column: str) -> float | None:
+        """An amount, with a decimal point or comma. None if the cell says that it is unknown."""
+        text = self[column]
+        if text.casefold() in _UNKNOWN:
+            return None
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and not self.decimal_commas:
+            raise self.error(
+                f"“{text}” may have a decimal comma or a thousands separator; write it without."
+            )
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) and self.decimal_commas:
+            return float(text.replace(".", ""))
+        if not re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)([eE]-?\d\d?)?", text):
+            raise self.error(
+                f"“{names.shortened(text)}”, under {column}, is not a number of 0 or more."
+            )
+        return float(text.replace(",", "."))
+
+    def numbers(self, keys: dict[str, str]) -> dict[str, float]:
+        """The known amounts in some columns, each under its key."""
+        return {key: n for column, key in keys.items() if (n := self.number(column)) is not None}
+
 
 def read_table(data: bytes, file: str, column: str) -> list[Row]:
     """Read the rows below the header, which is the row that names `column`."""
+    return read_titled_table(data, file, (column,))[1]
+
+
+def read_titled_table(data: bytes, file: str, columns: Sequence[str]) -> tuple[str, list[Row]]:
+    """The text above the header, which names one of `columns`, and the rows below it."""
     if len(data) > MAX_TABLE_BYTES:
         raise FoodsegError(f"{file} is larger than {MAX_TABLE_BYTES // 10**6} MB.")
     if file.lower().endswith(WORKBOOK_SUFFIXES):
-        cells = max(_sheets(data, file), key=lambda sheet: _header(sheet, column).width)
+        cells = max(_sheets(data, file), key=lambda sheet: _header(sheet, columns).width)
     else:
-        cells = _split(data, file, column)
-    header = _header(cells, column)
+        cells = _split(data, file, columns)
+    header = _header(cells, columns)
     if not header.width:
-        raise FoodsegError(f"{file} has no column called “{column}”.")
-    return _rows_below(cells, header.row, file)
+        raise FoodsegError(f"{file} has no column called “{columns[0]}”.")
+    title = " ".join(cell for row in cells[: header.row] for cell in row)
+    return title, _rows_below(cells, header.row, file)
 
 
 def decoded(data: bytes, file: str) -> str:
@@ -83,24 +114,42 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
+def frame_rows(table: Any) -> list[list[object]]:
+    """Of a pandas table, with None for what is missing."""
+    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
+
+
+def frame_csv(table: Any) -> bytes:
+    return csv_bytes(list(table.columns), frame_rows(table))
+
+
 def _defused(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_START) else cell
 
 
 def _rows_below(cells: Cells, header_index: int, file: str) -> list[Row]:
-    header = [_column_name(cell) for cell in cells[header_index]]
+    header = [column_name(cell) for cell in cells[header_index]]
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise FoodsegError(f"{file} has two columns called “{repeated[0]}”.")
-    rows = []
+    rows, commas = [], _has_decimal_commas(cells)
     for line, values in enumerate(cells[header_index + 1 :], start=header_index + 2):
         texts = [_cell_text(value) for value in values]
-        row = Row(file, line, dict(zip(header, texts, strict=False)))
+        row = Row(file, line, dict(zip(header, texts, strict=False)), commas)
         if any(texts[len(header) :]):
             raise row.error("It has more cells than the header; put text with commas in quotes.")
-        is_repeated_header = [_column_name(text) for text in texts] == header
+        is_repeated_header = len(texts) == len(header) and all(
+            map(str.__eq__, map(column_name, texts), header)
+        )
         if any(texts) and not is_repeated_header:
             rows.append(row)
     return rows
+
+
+def _has_decimal_commas(cells: Cells) -> bool:
+    """Three digits after a mark prove nothing, unless there is only a zero before it."""
+    text = "\n".join(cell for row in cells[:_SAMPLED_ROWS] for cell in row)
+    marks = re.findall(r"^(?:\d+([.,])(?:\d{1,2}|\d{4,})|0([.,])\d{3})$", text, re.MULTILINE)
+    return set(map("".join, marks)) == {","}
 
 
 def _cell_text(cell: str) -> str:
@@ -108,21 +157,21 @@ def _cell_text(cell: str) -> str:
     return text[1:] if text[:1] == "'" and text[1:].startswith(_FORMULA_START) else text
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", names.key(cell))
 
 
-def _header(cells: Iterable[list[str]], column: str) -> _Header:
-    """The widest of the first rows that name `column`; of width 0 if none does."""
+def _header(cells: Iterable[list[str]], columns: Sequence[str]) -> _Header:
+    """The widest of the first rows that name one of `columns`; of width 0 if none does."""
     found = [
         _Header(index, sum(map(bool, row)))
         for index, row in enumerate(islice(cells, _HEADER_SEARCH_ROWS))
-        if column in map(_column_name, row)
+        if not set(columns).isdisjoint(map(column_name, row))
     ]
     return max(found, key=lambda header: header.width, default=_Header(0, 0))
 
 
-def _split(data: bytes, file: str, column: str) -> Cells:
+def _split(data: bytes, file: str, columns: Sequence[str]) -> Cells:
     """Split CSV at the delimiter that gives the widest header."""
     text = decoded(data, file)
 
@@ -132,7 +181,7 @@ def _split(data: bytes, file: str, column: str) -> Cells:
 
     cells: Cells = []
     try:
-        delimiter = max(_DELIMITERS, key=lambda each: _header(rows(each, False), column).width)
+        delimiter = max(_DELIMITERS, key=lambda each: _header(rows(each, False), columns).width)
         cells.extend(rows(delimiter, strict=True))
     except csv.Error:
         raise FoodsegError(

@@ -1,33 +1,54 @@
+"""The everyday foods that ship with foodseg, and what they suggest about other foods."""
+
 import re
 from collections import Counter, defaultdict
 from functools import cache
 
 from foodseg import names
 from foodseg.formats.food_lists import ListedFood, read_food_list
+from foodseg.formats.food_tables import read_food_tables
+from foodseg.formats.sources import from_disk
+from foodseg.formats.tables import read_table
 from foodseg.locations import BUNDLE
+from foodseg.nutrition.food_table import Entry
+
+FIGURES_RELEASE = "2021-2023"  # of FNDDS
+_FOODS = BUNDLE / "db" / "foods.csv"
 
 
 @cache
 def builtin_foods() -> tuple[ListedFood, ...]:
     """The everyday foods and drinks that are looked for when a study lists none."""
-    file = BUNDLE / "db" / "foods.csv"
-    return tuple(read_food_list(file.read_bytes(), file.name))
+    return tuple(read_food_list(_FOODS.read_bytes(), _FOODS.name))
 
 
-def likely_group(name: str) -> str:
-    """The group of the built-in food of this name, or of most that end in its main word."""
-    by_name, by_word = _groups()
+def builtin_codes() -> dict[str, str]:
+    """FNDDS's, by the key of each food's name."""
+    return _column("code")[0]
+
+
+@cache
+def builtin_entries() -> dict[str, Entry]:
+    """By code, with energy and macronutrients alone."""
+    (table,) = read_food_tables(from_disk(_FOODS.with_name("figures.csv")))
+    return {entry.code: entry for entry in table.entries}
+
+
+def likely(column: str, name: str) -> str:
+    """The `group` or `shape` of the built-in food of this name, or of most with its main word."""
+    by_name, by_word = _column(column)
     votes = by_word.get(_main_word(name), Counter())
-    clear = [group for group, count in votes.items() if 2 * count > votes.total()]
+    clear = [value for value, count in votes.items() if 2 * count > votes.total()]
     return by_name.get(names.key(name)) or "".join(clear)
 
 
 @cache
-def _groups() -> tuple[dict[str, str], dict[str, Counter[str]]]:
+def _column(column: str) -> tuple[dict[str, str], dict[str, Counter[str]]]:
+    rows = read_table(_FOODS.read_bytes(), _FOODS.name, column)
     by_word: dict[str, Counter[str]] = defaultdict(Counter)
-    for food in builtin_foods():
-        by_word[_main_word(food.name)][food.group] += 1
-    return {names.key(food.name): food.group for food in builtin_foods()}, by_word
+    for row in rows:
+        by_word[_main_word(row["name"])][row[column]] += 1
+    return {names.key(row["name"]): row[column] for row in rows}, by_word
 
 
 def _main_word(name: str) -> str:

@@ -1,5 +1,6 @@
 """A study's photos, and the participants and meals that they belong to."""
 
+import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -23,6 +24,11 @@ class PhotoFile(NamedTuple):
     width: int
     height: int
     participant_key: str | None
+
+
+def owner(photo: PhotoFile) -> bytes:
+    """Equal for one participant's photos, and in no order that means anything."""
+    return hashlib.sha256((photo.participant_key or photo.sha256).encode()).digest()
 
 
 def photo_files(

@@ -3,6 +3,8 @@ from sqlalchemy.orm import Session
 
 from foodseg import names
 from foodseg.errors import FoodsegError
+from foodseg.nutrition.food_table import FNDDS, FPED
+from foodseg.store import food_tables
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
 from foodseg.store.schema.experiment import Food, Study
 
@@ -24,9 +26,12 @@ def get_study(session: Session, name: str) -> Study:
 
 
 def add_study(session: Session, name: str) -> Study:
-    study = Study(name=names.checked(name, "study's name"), key=names.key(name))
+    study = Study(name=names.checked(name, "study's name"), key=names.key(name), settings={})
     session.add(study)
     session.flush()
+    latest = {table.source: table for table in food_tables.all_tables(session)}
+    for source in latest.keys() & {FNDDS, FPED}:
+        food_tables.tie(session, study.id, latest[source])
     session.add(
         Food(
             study_id=study.id,

@@ -51,6 +51,7 @@ def run_for(session: Session, study_id: int, setup: Setup) -> Run:
         engine=setup.engine,
         fingerprint=setup.fingerprint,
         settings={
+            **({"white_balance": "marker"} if setup.balanced else {}),
             "revision": ENGINES[setup.engine].revision,
             "foods": {number: food.phrase for number, food in setup.foods.items()},
             "versions": {"foodseg": foodseg.__version__}

@@ -1,4 +1,4 @@
-"""What an import's manifests and folder names say about each photo."""
+"""What an import's manifests, weights and folder names say about each photo."""
 
 from foodseg import names
 from foodseg.formats.food_folders import are_food_folders, food_of
@@ -6,6 +6,7 @@ from foodseg.formats.food_lists import ListedFood
 from foodseg.formats.manifests import Manifest, ManifestEntry, PhotoDetails
 from foodseg.formats.sources import Source
 from foodseg.formats.study_folders import StudyFiles
+from foodseg.formats.weights import Weighed, Weights
 from foodseg.nutrition.builtin import builtin_foods
 
 
@@ -18,6 +19,11 @@ class Descriptions:
             table.path: Manifest(table.read(), str(table.path))
             for table in given.tables["manifest"].values()
         }
+        self._weights = {
+            table.path: Weights(table.read(), str(table.path))
+            for table in given.tables["weights"].values()
+        }
+        self._weighed: list[list[Weighed]] = []
         self._entries = [e for each in self._manifests.values() for e in each.entries.values()]
         self._matched: set[ManifestEntry] = set()
         self._unlisted: list[str] = []
@@ -40,6 +46,18 @@ class Descriptions:
             self._unlisted.append(photo.path.name)
         return self._defaults, foods
 
+    def weights_of(self, photo: Source) -> list[Weighed]:
+        table = self._given.table_for(photo, "weights")
+        found = self._weights[table.path].find(photo.path) if table else None
+        self._weighed += [found] if found else []
+        return found or []
+
+    def unused_weights(self) -> dict[str, list[Weighed]]:
+        """By photo, once every photo has been asked about."""
+        used = set(map(id, self._weighed))
+        tables = (each.by_photo.items() for each in self._weights.values())
+        return {photo: rows for table in tables for photo, rows in table if id(rows) not in used}
+
     def notes(self) -> list[str]:
         """Once every photo has been asked about."""
         absent = [entry.photo for entry in self._entries if entry not in self._matched]
@@ -48,7 +66,6 @@ class Descriptions:
             "In the manifest but not imported": absent,
             "Not in the manifest": self._unlisted,
             "Manifest columns that are not read": sorted(unread),
-            "Not read": [str(table.path) for table in self._given.tables["weights"].values()],
             "Folder names were taken for foods": [food.name for food in self.folder_foods],
         }
         return [f"{what}: {names.some_of(which)}." for what, which in remarks.items() if which]

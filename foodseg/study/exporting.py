@@ -75,6 +75,8 @@ def export(
     """Write each photo's outlines. COCO and LabelMe come with the photos, without tags."""
     if format == "report":
         raise FoodsegError("A report is written by write_report(evaluate(study), out).")
+    if format in ("items", "totals"):
+        raise FoodsegError("Items and totals are written by export_intake(study, out, format).")
     for what, given, known in (("format", format, FORMATS), ("source", source, SOURCES)):
         if given not in known:
             raise FoodsegError(f"There is no {what} “{given}”; choose from {', '.join(known)}.")

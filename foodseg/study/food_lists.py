@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.food_lists import ListedFood, is_background, read_food_list
-from foodseg.nutrition.builtin import builtin_foods, likely_group
+from foodseg.nutrition.builtin import builtin_foods, likely
 from foodseg.store import foods as food_store
 from foodseg.store.database import reading, writing
 from foodseg.store.schema.experiment import Food
@@ -29,7 +29,7 @@ def listed_foods(study: str) -> list[StudyFood]:
 
 def group_of(food: Food) -> str:
     """Empty if it has none."""
-    return food.group or likely_group(food.name)
+    return food.group or likely("group", food.name)
 
 
 def add_names(study: str, typed: Iterable[str]) -> int:

@@ -1,21 +1,19 @@
 """Find a food by what a reviewer types, and add one on the spot."""
 
-import unicodedata
 from typing import Any
-
-from rapidfuzz import fuzz
 
 from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.food_lists import ListedFood
 from foodseg.nutrition.builtin import builtin_foods
+from foodseg.nutrition.search import FoodIndex
 from foodseg.store import foods as food_store
 from foodseg.store.database import reading, writing
 from foodseg.store.labels import food_counts
 from foodseg.store.studies import get_study
 from foodseg.study.setups import mark_for
 
-_MOST, _LEAST_SCORE = 7, 65
+_MOST = 7
 
 
 def known_foods(study: str) -> list[dict[str, Any]]:
@@ -35,9 +33,7 @@ def search(study: str, typed: str) -> list[int]:
     with reading() as session:
         foods = food_store.foods_of(session, get_study(session, study).id)
     listed = [food for food in foods if food.listed] or foods
-    words = _words(typed[: names.MAX_NAME_LENGTH])
-    scored = sorted((-_score(words, _words(f.name)), len(f.name), f.number) for f in listed)
-    return [number for score, _, number in scored[:_MOST] if -score >= _LEAST_SCORE]
+    return [listed[n].number for n in FoodIndex([f.name for f in listed]).find(typed, _MOST)]
 
 
 def add_food(study: str, name: str) -> int:
@@ -52,19 +48,3 @@ def add_food(study: str, name: str) -> int:
         ):
             return added.number
         raise FoodsegError(f"“{name}” stands for everything that is not food.")
-
-
-def _score(typed: list[str], name: list[str]) -> float:
-    """The mean over typed words of the best match with a word of the name, or with its start."""
-    best = [
-        max(
-            max(fuzz.ratio(part, word), 0.95 * fuzz.ratio(part, word[: len(part)])) for word in name
-        )
-        for part in typed
-    ]
-    return sum(best) / len(best) if best else 0
-
-
-def _words(text: str) -> list[str]:
-    letters = unicodedata.normalize("NFKD", names.key(text))
-    return "".join(c for c in letters if not unicodedata.combining(c)).split() or [""]

@@ -38,10 +38,14 @@ def apply_hints(session: Session, photo: Photo, sheet: Sheet) -> None:
             item.candidates = [(food, chance), *others][:TOP]
 
 
+def look_of(stored: bytes) -> np.ndarray:
+    return np.frombuffer(stored, "<f2").astype(np.float32)
+
+
 @lru_cache(maxsize=4)
 def _likeness(looks: tuple[bytes | None, ...]) -> Likeness:
     return Likeness(_vectors(looks))
 
 
 def _vectors(looks: Iterable[bytes | None]) -> np.ndarray:
-    return np.stack([np.frombuffer(look or b"", "<f2") for look in looks]).astype(np.float32)
+    return np.stack([look_of(look or b"") for look in looks])

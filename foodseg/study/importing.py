@@ -17,8 +17,10 @@ from foodseg.formats.manifests import PhotoDetails
 from foodseg.formats.photos import decode_photo
 from foodseg.formats.sources import Source, from_disk, from_uploads
 from foodseg.formats.study_folders import StudyFiles, sort_files, stem_key, unique_name
+from foodseg.formats.weights import Weighed
 from foodseg.progress import Progress, silent
 from foodseg.store import files, photos
+from foodseg.store.amounts import set_weights
 from foodseg.store.database import reading, writing
 from foodseg.store.foods import add_foods
 from foodseg.store.schema.experiment import Photo
@@ -37,6 +39,7 @@ class ImportReport:
     already_there: int = 0
     updated: int = 0  # of those already there, the ones whose details changed
     masks: int = 0  # new or changed
+    weighed: int = 0  # photos whose weights were read
     problems: list[Problem] = field(default_factory=list)  # files that were left out
     notes: list[str] = field(default_factory=list)  # what went in, but not as one might expect
 
@@ -44,6 +47,8 @@ class ImportReport:
         parts = [f"Added {names.counted(self.added, 'photo')}"]
         if self.masks:
             parts[0] += f" and {names.counted(self.masks, 'mask')}"
+        if self.weighed:
+            parts.append(f"weights of {names.counted(self.weighed, 'photo')}")
         if self.already_there:
             parts.append(f"{self.already_there:,} already in the study")
         if self.updated:
@@ -83,9 +88,8 @@ def _import(
 ) -> ImportReport:
     """A bad table stops it before it starts; a bad photo or mask is skipped."""
     given = sort_files(sources)
-    if not any(
-        (given.photos, given.masks, given.json_files, given.tables["classes"], given.problems)
-    ):
+    tables = given.tables["classes"], given.tables["weights"]
+    if not any((given.photos, given.masks, given.json_files, *tables, given.problems)):
         raise FoodsegError("There are no photos to import there.")
     importer = _Importer(study, given, defaults.checked(), food_folders)
     with ThreadPoolExecutor(_DECODERS) as decoders:
@@ -157,6 +161,7 @@ class _Importer:
                 self._note(arrival.source, f"is called {photo.name} in the study")
         if numbers := [self._numbers[key] for key in map(names.key, foods) if key in self._numbers]:
             photos.set_photo_foods(session, photo.id, numbers)
+        self._save_weights(session, photo, self._described.weights_of(arrival.source))
         if arrival.mask:
             self._save_mask(session, photo, arrival.mask)
 
@@ -172,7 +177,22 @@ class _Importer:
             except FoodsegError as error:
                 self._report.problems.append(Problem(str(drawing.file), str(error)))
         self._report.notes += self._described.notes()
+        strays = []
+        with writing() as session:
+            for name, weighed in self._described.unused_weights().items():
+                if photo := photos.photo_named(session, self._study_id, stem_key(name)):
+                    self._save_weights(session, photo, weighed)
+                else:
+                    strays.append(name)
+        self._report.notes += [f"Weighed, but not in the study: {names.some_of(strays)}."] * bool(
+            strays
+        )
         return self._report
+
+    def _save_weights(self, session: Session, photo: Photo, weighed: list[Weighed]) -> None:
+        if weighed:
+            set_weights(session, photo.id, weighed)
+            self._report.weighed += 1
 
     def _save_mask(self, session: Session, photo: Photo, mask: ImportedMask) -> None:
         if photo.review is None:

@@ -20,6 +20,7 @@ from foodseg.store.studies import get_study
 from foodseg.vision.engines import DEFAULT_ENGINE
 
 ANALYZE, TRAIN, COMPARE, SCORE, VALIDATE = "analyze", "train", "compare", "score", "validate"
+PORTIONS = "portions"
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ def start_scoring(study: str, run_ids: Sequence[int]) -> None:
 
 def start_validation(study: str, engine: str, design: str, rounds: int) -> None:
     _submit(study, VALIDATE, {"engine": engine, "design": design, "rounds": rounds})
+
+
+def start_portion_training(study: str) -> None:
+    _submit(study, PORTIONS, {})
 
 
 def retry(study: str) -> None:

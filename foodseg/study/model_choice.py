@@ -1,6 +1,6 @@
 """Compare a study's models on people whom neither has seen, and choose the one to use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import ColumnElement
@@ -132,4 +132,4 @@ def _setup(session: Session, study_id: int, model_id: int | None) -> Setup:
     if model_id and (model is None or model.study_id != study_id):
         raise FoodsegError("That model is not one of this study's.")
     engine = model.engine if model else DEFAULT_ENGINE
-    return Setup(engine, current_setup(session, study_id, engine).foods, model)
+    return replace(current_setup(session, study_id, engine), model=model)

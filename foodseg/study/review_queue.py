@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from itertools import cycle
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -140,7 +141,7 @@ def queue_of(session: Session, study: str) -> Queue:
         meal = meals[meal_id]
         (meal.second_reviewers if second else meal.reviewers).append(author)
         meal.seconds += 0 if second else seconds
-    return Queue(sorted(meals.values(), key=_in_a_diary), row.double_share)
+    return Queue(sorted(meals.values(), key=in_a_diary), row.double_share)
 
 
 def assign(study: str, participants: Sequence[str], reviewers: Sequence[str]) -> int:
@@ -176,6 +177,7 @@ def _among(name: str, people: Sequence[str]) -> bool:
     return names.key(name) in map(names.key, people)
 
 
-def _in_a_diary(meal: QueuedMeal) -> tuple[object, ...]:
+def in_a_diary(meal: Any) -> tuple[object, ...]:
+    """For sorting anything with a meal's participant, day, clock and id."""
     who = names.natural_key(meal.participant or "")
     return not meal.participant, who, meal.day or date.max, meal.clock or time.max, meal.id

@@ -1,11 +1,12 @@
 """What a reviewer sees of a photo: its latest revision, or else what a review starts from."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 from sqlalchemy.orm import Session
 
 from foodseg.formats.masks import decode_mask, ids_in, renumber
@@ -18,6 +19,7 @@ from foodseg.vision.regions import enlarge
 EDITING_SIDE = 1600
 MAX_ITEM_ID = 255
 Text = Annotated[str, Field(max_length=5000)]
+Share = Annotated[float, Field(ge=0, le=1)]
 RowId = Annotated[int, Field(ge=1, lt=2**53)]
 
 
@@ -28,6 +30,23 @@ class ReviewedItem(BaseModel):
     confirmed: bool = False  # a person chose or approved the name
     hinted: bool = False  # named after a similar item that a person confirmed
     unseen: bool = False  # eaten, but not in the picture
+    # What a person says of its amount, in place of the estimates.
+    grams: float | None = Field(default=None, ge=0, le=20_000)
+    measure: str = Field(default="", max_length=300)  # the household measure that gave the grams
+    eaten: float | None = Field(default=None, ge=0, le=100)  # per cent
+
+
+class Ruler(BaseModel):
+    """A known length in the photo."""
+
+    ends: tuple[tuple[Share, Share], tuple[Share, Share]]  # across and down
+    mm: float = Field(ge=1, le=2000)
+
+    @model_validator(mode="after")
+    def _has_length(self) -> "Ruler":
+        if math.dist(*self.ends) < 0.005:
+            raise ValueError("its ends are too near")
+        return self
 
 
 class ReviewState(BaseModel):
@@ -36,6 +55,7 @@ class ReviewState(BaseModel):
     flagged: bool = False
     unusable: Text = ""  # the reason
     accepted: bool = False
+    ruler: Ruler | None = None
 
 
 class Start(BaseModel):

@@ -10,14 +10,16 @@ from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.masks import decode_runs, encode_mask, ids_in
 from foodseg.store import photos, revisions, tallies
+from foodseg.store.amounts import forget_amounts
 from foodseg.store.database import writing
 from foodseg.store.foods import food_names
 from foodseg.store.schema.base import utc_now
-from foodseg.store.schema.experiment import Photo, Prediction, Truth
+from foodseg.store.schema.experiment import Meal, Photo, Prediction, Truth
 from foodseg.store.schema.review import Label, Revision
 from foodseg.store.studies import get_study
 from foodseg.store.truths import add_truth
 from foodseg.study.accuracy.tallying import tally_photo
+from foodseg.study.intake.meals import settle
 from foodseg.study.review_states import (
     ReviewState,
     Sheet,
@@ -75,7 +77,20 @@ def record(session: Session, photo: Photo, edit: Edit) -> Outcome:
             _take_effect(session, photo, sheet, revision)
             if sheet.state.accepted:
                 tally_photo(session, photo.id)
+            if not edit.second:
+                _follow_amounts(session, photo, newest, revision)
     return Outcome(newest.author if newest and revision.set_aside else None)
+
+
+def _follow_amounts(session: Session, photo: Photo, old: Revision | None, new: Revision) -> None:
+    """A note or a flag leaves them as they are."""
+    before, after = (
+        each and (ReviewState(**each.state).model_dump(exclude={"note", "flagged"}), each.item_map)
+        for each in (old, new)
+    )
+    if before != after:
+        forget_amounts(session, Meal.id == photo.meal_id)
+        settle(session, photo)
 
 
 def _checked_sheet(session: Session, photo: Photo, edit: Edit) -> Sheet:

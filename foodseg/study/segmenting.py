@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from PIL import Image
 
+from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.food_lists import read_food_list
 from foodseg.formats.masks import encode_mask, renumber
@@ -20,11 +21,16 @@ from foodseg.formats.tables import csv_bytes
 from foodseg.nutrition.builtin import builtin_foods
 from foodseg.progress import Progress, silent
 from foodseg.store.database import reading
+from foodseg.store.foods import UNIDENTIFIED_NUMBER
 from foodseg.store.studies import get_study
 from foodseg.study.class_tables import ClassTable
+from foodseg.study.intake.estimating import Estimator, Outline, Scale, camera_scale, marker_scale
+from foodseg.study.intake.food_book import builtin_facts
+from foodseg.study.intake.settings import IntakeSettings
 from foodseg.study.predicting import Picture, Report, Result, predict_each
 from foodseg.study.setups import Setup, current_setup, mark_for, setup_without_study
 from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE
+from foodseg.vision.measuring import even_scale
 
 
 @dataclass(frozen=True)
@@ -52,12 +58,13 @@ def segment(
         photos: photos, folders or zips.
         foods: a table with a `name` column. Without it or `study`, the built-in list is used.
         study: use this study's foods and model.
-        mm_per_pixel: the photos' scale, which adds each item's area to items.csv.
+        mm_per_pixel: the photos' scale, which adds each item's area and gives better grams.
     """
     if mm_per_pixel is not None and not 0 < mm_per_pixel < math.inf:
         raise FoodsegError("Millimetres per pixel must be a number above 0.")
     setup = _setup(foods, study, engine)
     setup.check_ready()
+    estimator = _estimator(setup, study)
     report = Report()
     named = _find_photos([photos] if isinstance(photos, str | Path) else photos, out, report)
     written = (path for photo in named for path in (mask_path(photo.name), photo.overlay_path))
@@ -72,10 +79,11 @@ def segment(
             predictor, named, _load, lambda photo: str(photo.source.path), report.problems, progress
         ):
             _write_pictures(result, classes, folder)
-            rows += _item_rows(result, classes, mm_per_pixel)
+            rows += _item_rows(result, classes, estimator, mm_per_pixel)
             report.photos += 1
     finally:
         header = ["photo", "food", "pixels", "confidence"] + (["area_cm2"] if mm_per_pixel else [])
+        header += ["grams", "kcal", "grams_low", "grams_high", "grams_source"]
         folder.write("items.csv", csv_bytes(header, rows))
     return report
 
@@ -95,6 +103,16 @@ def _setup(foods: str | Path | None, study: str | None, engine: str) -> Setup:
     if not setup.foods:
         raise FoodsegError(f"{table} lists no foods.")
     return setup
+
+
+def _estimator(setup: Setup, study: str | None) -> Estimator:
+    name_of = {n: food.name for n, food in setup.foods.items()} | {
+        UNIDENTIFIED_NUMBER: names.UNIDENTIFIED
+    }
+    if study is None:
+        return Estimator({n: builtin_facts(name) for n, name in name_of.items()}, IntakeSettings())
+    with reading() as session:
+        return Estimator.of(session, get_study(session, study), name_of)
 
 
 def _find_photos(locations: Iterable[str | Path], out: str | Path, report: Report) -> list[_Named]:
@@ -130,12 +148,27 @@ def _write_pictures(result: Result[_Named], classes: ClassTable, folder: OutputF
 
 
 def _item_rows(
-    result: Result[_Named], classes: ClassTable, mm_per_pixel: float | None
+    result: Result[_Named], classes: ClassTable, estimator: Estimator, mm_per_pixel: float | None
 ) -> list[list[object]]:
+    items, foods = result.prediction.items, result.foods
+    outlines = [
+        Outline(foods[n], result.prediction.item_map == n + 1, item.look)
+        for n, item in enumerate(items)
+    ]
+    amounts = estimator.amounts(outlines, _scale(result.picture, estimator.settings, mm_per_pixel))
     rows = []
-    for index, (food, item) in enumerate(zip(result.foods, result.prediction.items, strict=True)):
+    for index, (food, item, amount) in enumerate(zip(foods, items, amounts, strict=True)):
         pixels = result.pixels(index + 1)
         area = [round(pixels * mm_per_pixel**2 / 100, 1)] if mm_per_pixel else []
-        name = classes.names[food]
-        rows.append([result.subject.name, name, pixels, round(item.confidence, 3), *area])
+        kcal = amount.learned_kcal or estimator.nutrient(food, "KCAL", amount.grams)
+        figures = [n and round(float(n), 1) for n in (amount.grams, kcal, amount.low, amount.high)]
+        found = [result.subject.name, classes.names[food], pixels, round(item.confidence, 3)]
+        rows.append([*found, *area, *figures, amount.source])
     return rows
+
+
+def _scale(picture: Picture, settings: IntakeSettings, mm_per_pixel: float | None) -> Scale | None:
+    if mm_per_pixel:
+        return Scale(even_scale(picture.size, mm_per_pixel), "the given scale")
+    by_marker = marker_scale(picture.pixels, settings.marker_mm) if settings.marker_mm else None
+    return by_marker or camera_scale(picture.size, settings)

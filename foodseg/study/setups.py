@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from sqlalchemy.orm import Session
 
 from foodseg import names
@@ -17,9 +18,11 @@ from foodseg.store import foods as food_store
 from foodseg.store.database import reading
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
 from foodseg.store.models import chosen_model, model_weights
-from foodseg.store.schema.experiment import Model, Run
+from foodseg.store.schema.experiment import Model, Run, Study
 from foodseg.vision.engines import ENGINES, Predictor, check_engine, load_engine
-from foodseg.vision.prediction import Food
+from foodseg.vision.marker import white_balanced
+from foodseg.vision.prediction import Food, Prediction
+from foodseg.vision.stages import Workings
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Setup:
     engine: str
     foods: dict[int, ListedFood]  # by their number in the study
     model: Model | None = None
+    balanced: bool = False  # colours are corrected by the marker, where a photo has one
 
     def __hash__(self) -> int:
         return hash(self.fingerprint)
@@ -44,7 +48,9 @@ class Setup:
         """Equal for setups that give equal results."""
         phrases = [(number, food.phrase) for number, food in self.foods.items()]
         parts = self.engine, ENGINES[self.engine].revision, self.model and self.model.id, phrases
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+        return hashlib.sha256(
+            json.dumps((*parts, "balanced") if self.balanced else parts).encode()
+        ).hexdigest()
 
     @property
     def is_ready(self) -> bool:
@@ -63,7 +69,23 @@ class Setup:
                 weights = model_weights(session, self.model.id)
         progress("Loading the models", 0, 0)
         foods = [Food(number, food.phrase) for number, food in self.foods.items()]
-        return load_engine(self.engine).predictor(foods, weights, progress)
+        predictor = load_engine(self.engine).predictor(foods, weights, progress)
+        return _Balanced(predictor) if self.balanced else predictor
+
+
+@dataclass(frozen=True)
+class _Balanced:
+    inner: Predictor
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return self.inner.settings
+
+    def predict(self, photos: Sequence[np.ndarray]) -> list[Prediction]:
+        return self.inner.predict(list(map(white_balanced, photos)))
+
+    def explain(self, photo: np.ndarray) -> Workings:
+        return self.inner.explain(white_balanced(photo))
 
 
 def current_setup(session: Session, study_id: int, engine: str) -> Setup:
@@ -73,13 +95,15 @@ def current_setup(session: Session, study_id: int, engine: str) -> Setup:
     foods = {f.number: ListedFood(f.name, f.description, f.class_id) for f in stored if f.listed}
     if not foods:
         foods = _numbered(builtin_foods(), {food.key: food.number for food in stored})
-    return Setup(engine, foods, chosen_model(session, study_id, engine))
+    balanced = bool(session.get_one(Study, study_id).settings.get("marker_mm"))
+    return Setup(engine, foods, chosen_model(session, study_id, engine), balanced)
 
 
 def setup_of(session: Session, run: Run) -> Setup | None:
     """What continues a run. None if its engine has changed since."""
     foods = {int(number): ListedFood(phrase) for number, phrase in run.settings["foods"].items()}
-    setup = Setup(run.engine, foods, session.get(Model, run.model_id) if run.model_id else None)
+    model = session.get(Model, run.model_id) if run.model_id else None
+    setup = Setup(run.engine, foods, model, "white_balance" in run.settings)
     return setup if setup.fingerprint == run.fingerprint else None
 
 

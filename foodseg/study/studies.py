@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from foodseg.errors import FoodsegError
 from foodseg.store import files, models, photos, runs, studies
+from foodseg.store.amounts import IS_WEIGHED
 from foodseg.store.database import reading, writing
 from foodseg.store.schema.experiment import REVIEWED, Photo
 from foodseg.store.truths import HAS_LIST, HAS_TRUTH
@@ -15,6 +16,7 @@ class StudySummary:
     participants: int
     photos: int
     with_masks: int
+    weighed: int
     with_lists: int  # of foods, and no mask
     analysed: int
     waiting: int  # not yet analysed with today's model and food list
@@ -59,6 +61,7 @@ def summarise(study: str) -> StudySummary:
             participants=len(photos.participant_codes(session, study_id)),
             photos=total,
             with_masks=photos.count_photos(session, study_id, HAS_TRUTH),
+            weighed=photos.count_photos(session, study_id, IS_WEIGHED),
             with_lists=photos.count_photos(session, study_id, HAS_LIST, ~HAS_TRUTH),
             analysed=photos.count_photos(session, study_id, Photo.run_id.is_not(None)),
             waiting=total - current,

@@ -1,8 +1,7 @@
 """Train an engine on a study's masks, and on its photos' lists of foods."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -12,16 +11,21 @@ from foodseg import names
 from foodseg.errors import FoodsegError, Problem
 from foodseg.formats.food_lists import ListedFood
 from foodseg.formats.masks import decode_mask
+from foodseg.nutrition.portion_model import FEWEST_PLATES
 from foodseg.progress import Progress, silent
 from foodseg.store import files
+from foodseg.store.amounts import IS_WEIGHED
 from foodseg.store.database import reading, writing
 from foodseg.store.foods import UNIDENTIFIED_NUMBER, add_foods, foods_of
 from foodseg.store.labels import labelled_foods
 from foodseg.store.models import add_model, choose
-from foodseg.store.photos import PhotoFile, photo_files, photo_foods
+from foodseg.store.photos import PhotoFile, count_photos, owner, photo_files, photo_foods
+from foodseg.store.schema.experiment import Study
 from foodseg.store.studies import get_study
 from foodseg.store.truths import HAS_LIST, HAS_TRUTH, true_mask, truth_ids
+from foodseg.study.intake.portion_training import PortionsReport, train_portions
 from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES, PHOTO_SIDE, check_engine, load_engine
+from foodseg.vision.marker import white_balanced
 from foodseg.vision.prediction import Example, Food
 
 
@@ -33,19 +37,25 @@ class TrainingReport:
     from_lists: int = 0  # of the photos, those without a mask
     listed: int = 0  # foods that were put on the study's list
 
+    portions: PortionsReport | None = None
+
+    def with_portions(self, portions: PortionsReport) -> "TrainingReport":
+        return replace(self, portions=portions, problems=self.problems + portions.problems)
+
     def __str__(self) -> str:
         lists = f" ({self.from_lists:,} with only a list of foods)" if self.from_lists else ""
         aside = f"; {self.held_out:,} kept aside to measure accuracy" if self.held_out else ""
         listed = f" Their {names.counted(self.listed, 'food')} are now the food list." * bool(
             self.listed
         )
-        return f"Learned from {names.counted(self.photos, 'photo')}{lists}{aside}.{listed}"
+        foods = f"Learned from {names.counted(self.photos, 'photo')}{lists}{aside}.{listed}"
+        return f"{foods * bool(self.photos)} {self.portions or ''}".strip()
 
 
 def train(
     study: str, engine: str = DEFAULT_ENGINE, hold_out: float = 0, progress: Progress = silent
 ) -> TrainingReport:
-    """Learn a new model, which that engine's later analyses use.
+    """Learn a new model, which that engine's later analyses use; and portions, from any weights.
 
     Args:
         hold_out: the per cent of participants to keep aside, so that accuracy can be measured.
@@ -57,6 +67,10 @@ def train(
     with reading() as session:
         study_id = get_study(session, study).id
         masked, listed = labelled_photos(session, study_id, engine)
+        is_ours = engine == get_study(session, study).engine
+        weighed = count_photos(session, study_id, IS_WEIGHED) if is_ours else 0
+    if weighed and not masked + listed:
+        return TrainingReport(0, 0).with_portions(train_portions(study, progress))
     if not masked + listed:
         what, how = ("masks or lists of foods", ", or a manifest with a `foods` column")
         if not ENGINES[engine].from_lists:
@@ -74,7 +88,11 @@ def train(
         if from_lists := set(photos) - set(masked):
             report.from_lists, report.listed = len(from_lists), _list_foods(session, study_id)
     report.problems = [Problem(p.name, files.GONE) for p in sorted(set(chosen) - set(photos))]
-    return report
+    return (
+        report.with_portions(train_portions(study, progress))
+        if weighed >= FEWEST_PLATES
+        else report
+    )
 
 
 def labelled_photos(
@@ -94,6 +112,7 @@ def learn(
     photos = [photo for photo in chosen if files.has_photo(photo.sha256)]
     photos.sort(key=lambda photo: (photo.sha256, photo.id))
     with reading() as session:
+        balanced = bool(session.get_one(Study, study_id).settings.get("marker_mm"))
         masked, lists = truth_ids(session, study_id), photo_foods(session, study_id)
         known = {
             f.number: Food(f.number, f.description or f.name) for f in foods_of(session, study_id)
@@ -104,15 +123,10 @@ def learn(
         if photo.id in masked
         else Example(photo.sha256, pixels, foods=tuple(known[n] for n in lists.get(photo.id, ())))
         for photo in photos
-        for pixels in [partial(files.load_photo, photo.sha256, PHOTO_SIDE)]
+        for pixels in [partial(_pixels, photo, balanced)]
     ]
-    cache = files.feature_cache(engine, ENGINES[engine].features)
+    cache = files.feature_cache(engine + "-balanced" * balanced, ENGINES[engine].features)
     return load_engine(engine).fit(examples, cache, progress), photos
-
-
-def owner(photo: PhotoFile) -> bytes:
-    """Equal for one participant's photos, and in no order that means anything."""
-    return hashlib.sha256((photo.participant_key or photo.sha256).encode()).digest()
 
 
 def held_out(photos: Sequence[PhotoFile], per_cent: float) -> set[bytes]:
@@ -132,6 +146,11 @@ def _list_foods(session: Session, study_id: int) -> int:
         ListedFood(food.name) for food in foods if food.number in said - {UNIDENTIFIED_NUMBER}
     ]
     return len(add_foods(session, study_id, learned, listed=True))
+
+
+def _pixels(photo: PhotoFile, balanced: bool) -> np.ndarray:
+    pixels = files.load_photo(photo.sha256, PHOTO_SIDE)
+    return white_balanced(pixels) if balanced else pixels
 
 
 def _mask(photo: PhotoFile) -> np.ndarray:

@@ -19,7 +19,17 @@ from foodseg.store.schema.experiment import Job, Study
 from foodseg.study.accuracy.scoring import score_runs
 from foodseg.study.accuracy.validation import validate
 from foodseg.study.analysis import analyze
-from foodseg.study.jobs import ANALYZE, COMPARE, SCORE, TRAIN, VALIDATE, enqueue, worker_lock
+from foodseg.study.intake.portion_training import train_portions
+from foodseg.study.jobs import (
+    ANALYZE,
+    COMPARE,
+    PORTIONS,
+    SCORE,
+    TRAIN,
+    VALIDATE,
+    enqueue,
+    worker_lock,
+)
 from foodseg.study.model_choice import compare
 from foodseg.study.training import train
 
@@ -31,6 +41,7 @@ _WORK: dict[str, Callable[..., Any]] = {
     TRAIN: train,
     COMPARE: compare,
     SCORE: score_runs,
+    PORTIONS: train_portions,
     VALIDATE: validate,
 }
 

@@ -8,6 +8,7 @@ from typing import NoReturn
 import streamlit as st
 
 from foodseg.errors import FoodsegError
+from foodseg.progress import Progress
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Emoji, icons, links and arrows are found after escapes are undone; a word joiner hides them.
@@ -26,6 +27,16 @@ def errors_shown() -> Iterator[None]:
         yield
     except FoodsegError as error:
         st.error(plain(error))
+
+
+@contextmanager
+def progress_shown() -> Iterator[Progress]:
+    """A bar that is there only while some work reports to it."""
+    place = st.empty()
+    try:
+        yield lambda stage, done, total: place.progress(done / max(total, 1), plain(stage))
+    finally:
+        place.empty()
 
 
 def rerun_saying(message: str) -> NoReturn:

@@ -24,6 +24,7 @@ class Study(Base):
     key: Mapped[str] = mapped_column(unique=True)
     # Whose results are shown, and which analyses new photos.
     engine: Mapped[str] = mapped_column(server_default="fusion")
+    settings: Mapped[dict[str, Any]] = mapped_column(JSON, server_default="{}")  # of intake
     double_share: Mapped[int] = mapped_column(default=0)  # per cent of meals reviewed twice
     created_at: Mapped[Created]
 
@@ -98,7 +99,9 @@ class Food(Base):
     class_id: Mapped[int | None]  # the id that the user's own files give it
     description: Mapped[str]  # what it looks like, or empty
     group: Mapped[str | None]  # as a person gave it
-    table_food_id: Mapped[int | None] = mapped_column(ForeignKey("table_foods.id"))
+    # Its confirmed match, in whichever release of that source the study is tied to.
+    source: Mapped[str | None]
+    code: Mapped[str | None]
 
 
 class Truth(Base):

@@ -1,7 +1,7 @@
 """The nutrition part: food tables by source and release. An unknown amount has no row."""
 
 from sqlalchemy import UniqueConstraint
-from sqlalchemy.orm import Mapped
+from sqlalchemy.orm import Mapped, mapped_column
 
 from foodseg.store.schema.base import Base, Created, Id, owned_by
 
@@ -13,6 +13,7 @@ class FoodTable(Base):
     id: Mapped[Id]
     source: Mapped[str]
     release: Mapped[str]
+    digest: Mapped[str] = mapped_column(server_default="")  # of its content
     created_at: Mapped[Created]
 
 
@@ -24,6 +25,7 @@ class TableFood(Base):
     table_id: Mapped[int] = owned_by("food_tables")
     code: Mapped[str]
     name: Mapped[str]
+    synonyms: Mapped[str] = mapped_column(server_default="")
 
 
 class Nutrient(Base):

@@ -18,6 +18,7 @@ from foodseg.study.accuracy.evaluation import Evaluation, side_by_side
 from foodseg.study.accuracy.exhibits import Exhibit, comparisons, confidence, foods, record, slices
 from foodseg.study.accuracy.exhibits.agreement import agreement
 from foodseg.study.accuracy.exhibits.mix_ups import MixUps
+from foodseg.study.accuracy.exhibits.portions import METHODS, QUANTITIES, WeighedCheck
 from foodseg.study.accuracy.pictures import truth_beside_prediction
 from foodseg.study.accuracy.sources import sources
 
@@ -82,6 +83,11 @@ def _exhibits(evaluation: Evaluation) -> Iterator[Exhibit | None]:
             yield comparisons.paired_differences(*sides)
     yield comparisons.learning_curve(evaluation)
     yield agreement(evaluation.study)
+    if check := WeighedCheck.of(evaluation.study):
+        yield check.summary()
+        for quantity in QUANTITIES:
+            yield check.bland_altman(quantity, METHODS["learned"])
+            yield check.by_food(quantity, METHODS["learned"])
 
 
 def _chart(exhibit: Exhibit) -> Markup:

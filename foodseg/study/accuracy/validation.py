@@ -12,7 +12,7 @@ from foodseg.errors import FoodsegError, Problem
 from foodseg.progress import Progress, silent
 from foodseg.store import models, validations
 from foodseg.store.database import reading, writing
-from foodseg.store.photos import PhotoFile, photo_foods
+from foodseg.store.photos import PhotoFile, owner, photo_foods
 from foodseg.store.schema.accuracy import Round, Validation
 from foodseg.store.schema.experiment import Model, Run
 from foodseg.store.studies import get_study
@@ -20,7 +20,7 @@ from foodseg.store.truths import HAS_TRUTH, truth_ids
 from foodseg.study.accuracy.sources import CURVE, FOLDS, Source, source_of_validation
 from foodseg.study.analysis import analyze_where, run_for
 from foodseg.study.setups import Setup, current_setup
-from foodseg.study.training import held_out, labelled_photos, learn, owner
+from foodseg.study.training import held_out, labelled_photos, learn
 from foodseg.vision.engines import ENGINES
 
 MAX_ROUNDS = 20

@@ -8,6 +8,7 @@ from foodseg.names import counted, per_cent
 from foodseg.study.accuracy.evaluation import Evaluation, side_by_side
 from foodseg.study.accuracy.exhibits import comparisons, confidence, foods, record, slices
 from foodseg.study.accuracy.exhibits.agreement import agreement
+from foodseg.study.accuracy.exhibits.portions import METHODS, QUANTITIES, WeighedCheck
 from foodseg.study.accuracy.figures import HEADLINES
 from foodseg.study.accuracy.sources import sources
 from foodseg.ui.accuracy import offers
@@ -117,6 +118,20 @@ def _learning(evaluation: Evaluation) -> None:
     offers.offer_curve(evaluation.study, evaluation.engine)
 
 
+def show_portions(study: str) -> None:
+    check = WeighedCheck.of(study)
+    if check is None:
+        st.info("Once portions are learned from weighed photos, this shows how far off they are.")
+        st.page_link("pages/portions.py", label="Portions", icon=":material/scale:")
+        return
+    show(check.summary())
+    method = pick("Estimates", list(METHODS.values()))
+    for column, quantity in zip(st.columns(2, gap="large"), QUANTITIES, strict=True):
+        with column:
+            show(check.bland_altman(quantity, method))
+            show(check.by_food(quantity, method))
+
+
 def _method(evaluation: Evaluation) -> None:
     st.subheader("Methods", anchor=False)
     st.write(plain(record.methods_paragraph(evaluation)))
@@ -135,6 +150,7 @@ _SECTIONS: dict[str, Callable[[Evaluation], None]] = {
     "Review budget": _confidence,
     "People and days": _slices,
     "Worst photos": _worst,
+    "Portions": lambda evaluation: show_portions(evaluation.study),
     "Compare": _compare,
     "Reviewers": _reviewers,
     "Learning curve": _learning,

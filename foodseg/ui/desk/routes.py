@@ -14,6 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from foodseg.errors import BusyError, FoodsegError
 from foodseg.study import desk, food_search, outlining, revising
+from foodseg.study.intake.at_the_desk import meal_amounts
 from foodseg.study.review_states import RowId
 
 _MAX_BODY = 20 * 10**6
@@ -98,6 +99,7 @@ ROUTES = [
     _route("GET", "picture", lambda q, _: desk.picture(q.study, q.photo, q.kind)),
     _route("GET", "history", lambda q, _: desk.history(q.study, q.photo, q.second)),
     _route("GET", "version", lambda q, _: desk.version(q.study, q.photo, q.second, q.key)),
+    _route("GET", "amounts", lambda q, _: meal_amounts(q.study, q.meal, q.second)),
     _route("GET", "foods", lambda q, _: food_search.known_foods(q.study)),
     _route("GET", "search", lambda q, _: food_search.search(q.study, q.text)),
     _route("POST", "food", lambda q, _: food_search.add_food(q.study, q.text)),

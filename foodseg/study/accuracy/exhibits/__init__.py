@@ -1,5 +1,6 @@
 """The charts and tables that the accuracy page and the report both show."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from foodseg.formats.tables import csv_bytes
+from foodseg.formats.tables import frame_csv
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,10 @@ class Exhibit:
 
     @property
     def file_name(self) -> str:
-        return "-".join(self.title.lower().replace(",", "").split()) + ".csv"
+        return "-".join(re.findall(r"\w+", self.title.lower())) + ".csv"
 
     def csv(self) -> bytes:
-        cells = self.table.astype(object).where(self.table.notna(), None)
-        return csv_bytes(list(cells.columns), cells.itertuples(index=False))
+        return frame_csv(self.table)
 
 
 def shares(fractions: np.ndarray) -> np.ndarray:

@@ -30,7 +30,12 @@ export function remove(desk, sheet, item) {
 export function merge(desk, sheet, item, other) {
   if (item.unseen || other.unseen) return desk.notify("Only outlined items can be merged.");
   const [into, from] = [item, other].map(({ food }) => desk.foods.get(food).name);
-  sheet.edit(`Merged ${from} into ${into}`, () => replace(sheet.map, other.id, item.id));
+  sheet.edit(`Merged ${from} into ${into}`, () => {
+    replace(sheet.map, other.id, item.id);
+    // Grams that were typed for only one of them no longer say what the whole weighs.
+    const grams = item.grams == null || other.grams == null ? null : Math.min(item.grams + other.grams, 20000);
+    Object.assign(sheet.item(item.id), { grams, measure: "" });
+  });
 }
 
 export function accept(sheet) {

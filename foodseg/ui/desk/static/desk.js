@@ -1,6 +1,7 @@
 // The review desk: which meal is open, what is picked, and who redraws.
 
 import * as actions from "./actions.js";
+import { Amounts } from "./amounts.js";
 import { ask } from "./api.js";
 import { Bars } from "./bars.js";
 import { button, h } from "./dom.js";
@@ -46,6 +47,7 @@ class Desk {
     Object.assign(this, { root, study, reviewer, foods: new Foods(study), queue: new Queue(study, reviewer) });
     this.tools = new Tools(this);
     this.bars = new Bars(this);
+    this.amounts = new Amounts(this);
     this.panel = new Panel(this);
     this.notices = h("div.notices", { role: "alert" });
     this.photos = h("div.photos");
@@ -64,6 +66,7 @@ class Desk {
     signal.addEventListener("abort", () => page.disconnect());
     addEventListener("pagehide", () => this.panel.saveNote(), { signal });
     outbox.addEventListener("change", () => this.bars.drawSaved(), { signal });
+    outbox.addEventListener("change", () => this.amounts.refresh(), { signal });
     outbox.addEventListener("overtaken", ({ detail }) => this.#overtaken(detail), { signal });
     outbox.addEventListener("refused", ({ detail }) => this.notify(`An edit to ${detail.title} was not saved. ${detail.reason}`, { sticky: true }), { signal });
     this.draw();
@@ -239,6 +242,7 @@ class Desk {
     const [first] = items.sort((one, other) => sureness(one.item) - sureness(other.item));
     this.sheet = first?.sheet ?? this.sheets[0] ?? null;
     this.#itemId = first?.item.id;
+    this.amounts.refresh();
     this.tools.use("select");
   }
 

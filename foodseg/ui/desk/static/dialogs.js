@@ -13,13 +13,15 @@ const KEYS = [
   ["5 to 9", "Select, outline, brush, eraser, split"],
   ["Shift + arrows, Space", "Move a pointer, and press with it"],
   ["+ − 0", "Zoom in, zoom out, fit"],
+  ["#", "Type the picked item's grams, or pick a household measure"],
+  ["*", "Measure a known length, for the photo's scale"],
   ["!", "Flag for a second look"],
   ["% and /", "Show the confidence map; show one photo at a time"],
   ["Ctrl+Z, Ctrl+Y", "Undo, redo"],
   ["Esc", "Put the tool down; then pick nothing"],
 ];
 
-function open(desk, title, ...content) {
+export function open(desk, title, ...content) {
   const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() });
   dialog.append(h("div.row.spread", {}, h("h2", {}, title), button("Close", () => dialog.close())), ...content);
   desk.element.append(dialog);

@@ -64,6 +64,7 @@ function actionFor(desk, event) {
     "[": () => tools.resize(1 / 1.3),
     "]": () => tools.resize(1.3),
     "!": () => actions.toggleFlag(sheet),
+    "#": () => item && desk.amounts.askAmount(sheet, item),
     "%": () => desk.toggle("showConfidence"),
     "/": () => desk.toggle("onePhoto"),
     "?": () => showKeys(desk),

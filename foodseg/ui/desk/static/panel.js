@@ -32,7 +32,7 @@ export class Panel {
       },
     });
     const accept = button("Accept meal", () => desk.accept(), { kind: ".primary", key: "Enter" });
-    this.element = h("div.panel", {}, this.search.element, this.items, this.note, this.buttons, accept);
+    this.element = h("div.panel", {}, this.search.element, this.items, desk.amounts.element, this.note, this.buttons, accept);
   }
 
   get typing() {
@@ -51,6 +51,7 @@ export class Panel {
     if (!sheet) return;
     if (!this.#noteFor) this.note.value = sheet.state.note;
     this.items.replaceChildren(...desk.sheets.flatMap((each) => this.#group(each)));
+    this.drawAmounts();
     this.items.querySelector(".picked")?.scrollIntoView({ block: "nearest" });
     const { flagged, unusable } = sheet.state;
     const markUnusable = () => askReason(desk, (reason) => actions.setUnusable(sheet, reason));
@@ -60,6 +61,15 @@ export class Panel {
       button("Unusable", unusable ? () => actions.setUnusable(sheet, "") : markUnusable, { ariaPressed: Boolean(unusable) }),
       button("History", () => desk.attempt(() => showHistory(desk, sheet))),
     );
+  }
+
+  /** In place, since they arrive at any time: a row that is replaced would lose a click. */
+  drawAmounts() {
+    for (const row of this.items.querySelectorAll(".item")) {
+      const item = row.sheet.item(row.itemId);
+      if (item) row.querySelector(".amount").textContent = this.desk.amounts.describe(row.sheet, item);
+    }
+    this.desk.amounts.draw();
   }
 
   light() {
@@ -86,6 +96,7 @@ export class Panel {
       picked ? "div.item.picked" : "div.item",
       { onpointerenter: () => desk.hover(sheet, item.id), onpointerleave: () => desk.hover(sheet, 0) },
       h("div.head", {}, h("i", { style: { background: food.colour } }), name, standing(item)),
+      h("small.amount"),
       ...(picked ? this.#choices(sheet, item) : []),
     );
     return Object.assign(row, { sheet, itemId: item.id });
@@ -102,6 +113,7 @@ export class Panel {
       h(
         "div.row",
         {},
+        button("Amount", () => desk.amounts.askAmount(sheet, item), { key: "#" }),
         !item.unseen && button("Merge with…", () => desk.tools.use("merge"), { ariaPressed: desk.tools.name === "merge" }),
         button("Delete", () => actions.remove(desk, sheet, item), { key: "Del" }),
       ),

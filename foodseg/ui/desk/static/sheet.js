@@ -48,7 +48,7 @@ export class Sheet {
     this.state.items.push({ ...item, ...properties });
   }
 
-  /** `change` may alter the state and the map. A change of items reopens an accepted photo. */
+  /** `change` may alter the state and the map. A change of items or amounts reopens an accepted photo. */
   edit(action, change = () => {}) {
     const before = { state: structuredClone(this.state), runs: this.runs };
     change(this.state);
@@ -61,7 +61,7 @@ export class Sheet {
     this.state.items = this.state.items.filter((item) => item.unseen || this.areas.has(item.id));
     const differs = (part) => JSON.stringify(part(this.state)) !== JSON.stringify(part(before.state));
     if (!redrawn && !differs((state) => state)) return;
-    if (redrawn || differs((state) => state.items.map(({ id, food }) => [id, food]))) this.state.accepted = false;
+    if (redrawn || differs((state) => [state.ruler, state.items.map(({ id, food, grams, eaten }) => [id, food, grams, eaten])])) this.state.accepted = false;
     this.#undo.push(before);
     this.#redo = [];
     this.#save(action, redrawn);

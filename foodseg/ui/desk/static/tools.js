@@ -10,6 +10,7 @@ export const TOOLS = {
   brush: { key: "7", label: "Brush", advice: "Paint onto the picked item. With none picked, this starts a new one. [ and ] set the size." },
   eraser: { key: "8", label: "Eraser", advice: "Rub out what is not food. [ and ] set the size." },
   split: { key: "9", label: "Split", advice: "Draw a line across an item, or a loop around part of it." },
+  measure: { key: "*", label: "Measure", advice: "Click both ends of something of known length: a plate or a coin at its widest, or a card." },
   merge: { label: "Merge", advice: "Click the item to join to the picked one." },
 };
 
@@ -20,6 +21,7 @@ export class Tools {
   #gesture = null;
   #pointer = null;
   #outliner = null;
+  #measuredFrom = null;
 
   constructor(desk) {
     this.desk = desk;
@@ -40,7 +42,7 @@ export class Tools {
   use(name) {
     if (this.#gesture) this.abandon(this.#gesture.pane);
     Object.assign(this, { name, takesAway: false });
-    this.#outliner = null;
+    this.#outliner = this.#measuredFrom = null;
     this.desk.draw();
   }
 
@@ -100,6 +102,7 @@ export class Tools {
       sheet.edit(id ? "Painted" : "Erased", () => id && !sheet.item(id) && sheet.addItem(id));
       desk.select(sheet, id || desk.item?.id);
     } else if (this.name === "outline") this.#outline(sheet, line, dragged, negative || this.takesAway);
+    else if (this.name === "measure") this.#measure(sheet, dragged ? [line[0], line.at(-1)] : [line[0]]);
     else if (this.name === "split" && dragged) this.#split(sheet, line);
     else if (!dragged && sheet.contains(line[0])) {
       if (under) desk.pick(sheet, under, negative);
@@ -124,10 +127,26 @@ export class Tools {
     const showsRing = this.#pointer?.pane === pane && (this.paints || this.#pointer.byKeys);
     return {
       ring: showsRing && { at: this.#pointer.point, radius: this.paints ? this.radius : 5 },
-      line: this.name === "split" && line,
+      line: this.name === "measure" ? this.#rulerOn(pane, line) : this.name === "split" && line,
       box: this.name === "outline" && line?.length > 1 ? [line[0], line.at(-1)] : outliner?.box,
       clicks: outliner?.clicks,
     };
+  }
+
+  #measure(sheet, points) {
+    if (!points.every((point) => sheet.contains(point))) return;
+    const ends = points.length === 1 && this.#measuredFrom?.sheet === sheet ? [this.#measuredFrom.point, ...points] : points;
+    this.#measuredFrom = { sheet, point: ends[0] };
+    if (ends.length < 2 || Math.hypot((ends[0].x - ends[1].x) / sheet.width, (ends[0].y - ends[1].y) / sheet.height) < 0.01) return;
+    this.use("select");
+    this.desk.amounts.askLength(sheet, ends);
+  }
+
+  /** The line being measured, or else the one that the photo has. */
+  #rulerOn(pane, line) {
+    const { sheet } = pane, from = this.#measuredFrom?.sheet === sheet ? this.#measuredFrom.point : line && line[0];
+    if (from) return [from, this.#pointer?.point ?? from];
+    return sheet.state.ruler?.ends.map(([x, y]) => ({ x: x * sheet.width, y: y * sheet.height }));
   }
 
   #paint(from, to) {
@@ -165,7 +184,9 @@ export class Tools {
     const id = sheet.freeId();
     sheet.edit(`Split ${this.desk.foods.get(item.food).name}`, () => {
       replace(sheet.map, item.id, id, 2 * part > area ? side.map((inside) => 1 - inside) : side);
-      sheet.addItem(id, { food: item.food, candidates: item.candidates });
+      const moved = item.grams == null ? null : (item.grams * Math.min(part, area - part)) / area;
+      sheet.addItem(id, { food: item.food, candidates: item.candidates, grams: moved, eaten: item.eaten });
+      if (moved !== null) Object.assign(item, { grams: item.grams - moved, measure: "" });
     });
     this.use("select");
     this.desk.select(sheet, id);

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
+from foodseg.vision.marker import find_marker
 from foodseg.vision.regions import bounding_box
 
 SMALLEST_SEGMENT = 500  # pixels, at the working size
@@ -16,7 +17,6 @@ _ORIENTATIONS = 8
 # From a uniform histogram. A plate scores about 0.05, a square tray 0.3 and a knife 0.7.
 _MOST_LOPSIDED = 0.55
 _MOST_REGIONS = 8
-_BOARD = 3, 3  # inner corners, at least
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def find_salient(photo: np.ndarray) -> Saliency:
     smooth = cv2.GaussianBlur(photo, (0, 0), 1.2)
     edges = np.any([cv2.Canny(plane, *_CANNY_LIMITS) for plane in cv2.split(smooth)], axis=0)
     grey = cv2.cvtColor(smooth, cv2.COLOR_RGB2GRAY)
-    foreground, marker = _tidied(off_colour | edges), checkerboard(grey)
+    foreground, marker = _tidied(off_colour | edges), _covered_by_marker(photo)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(
         (foreground & ~marker).view(np.uint8)
     )
@@ -48,22 +48,10 @@ def find_salient(photo: np.ndarray) -> Saliency:
     return Saliency(off_colour, edges, foreground, marker, regions[:_MOST_REGIONS])
 
 
-def checkerboard(grey: np.ndarray) -> np.ndarray:
-    """Where the fiducial marker lies, with its outer squares and margin."""
-    covered = np.zeros_like(grey)
-    if min(grey.shape) >= 40:
-        found, corners, grid = cv2.findChessboardCornersSBWithMeta(
-            grey, _BOARD, cv2.CALIB_CB_LARGER
-        )
-        if found:
-            rows, columns = grid.shape
-            places = np.mgrid[:rows, :columns].reshape(2, -1).T[:, ::-1].astype(np.float32)
-            to_photo, _ = cv2.findHomography(places, corners)
-            near, right, bottom = -1.6, columns + 0.6, rows + 0.6
-            frame = np.array([[[near, near], [right, near], [right, bottom], [near, bottom]]])
-            cv2.fillConvexPoly(
-                covered, cv2.perspectiveTransform(frame, to_photo).astype(np.int32), 1
-            )
+def _covered_by_marker(photo: np.ndarray) -> np.ndarray:
+    covered = np.zeros(photo.shape[:2], np.uint8)
+    if marker := find_marker(photo):
+        cv2.fillConvexPoly(covered, marker.corners.astype(np.int32), 1)
     return covered > 0
 
 

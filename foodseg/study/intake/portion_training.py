@@ -1,0 +1,139 @@
+"""Learn a study's portions from its weighed photos, and check them on people kept aside."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from foodseg import names
+from foodseg.errors import FoodsegError, Problem
+from foodseg.formats.weights import Weighed
+from foodseg.nutrition.portion_model import FEWEST_PLATES, Plate, Sighting, learn_portions
+from foodseg.progress import Progress, silent, tracked
+from foodseg.store import amounts
+from foodseg.store.database import reading, writing
+from foodseg.store.photos import owner, photo_files
+from foodseg.store.schema.experiment import Photo
+from foodseg.store.schema.intake import StoredPortionModel
+from foodseg.store.studies import get_study
+from foodseg.store.truths import HAS_TRUTH
+from foodseg.study.analysis import analyze_where, start_run
+from foodseg.study.intake.estimating import Estimator
+from foodseg.study.intake.photos import photo_foods
+from foodseg.study.review_states import current_sheet
+
+
+@dataclass
+class PortionsReport:
+    photos: int
+    unusable: int  # with no food found, no scale, or a weight missing
+    problems: list[Problem] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        rest = f"; {self.unusable:,} lack a weight, a scale or any found food" * bool(self.unusable)
+        return f"Learned portions from {names.counted(self.photos, 'weighed photo')}{rest}."
+
+
+def train_portions(study: str, progress: Progress = silent) -> PortionsReport:
+    with reading() as session:
+        engine = get_study(session, study).engine
+    run, setup, _ = start_run(study, engine)
+    problems = analyze_where(run, setup, progress, amounts.IS_WEIGHED, ~HAS_TRUTH).problems
+    plates, checks, framed, weighed = weighed_plates(study, progress)
+    if len(plates) < FEWEST_PLATES:
+        raise FoodsegError(
+            f"Learning portions needs {FEWEST_PLATES} weighed photos in which food is found; "
+            f"“{study}” has {len(plates)}."
+        )
+    progress("Learning portions", 0, 0)
+    model, unseen = learn_portions(plates)
+    for check, estimates in zip(checks, unseen.tolist(), strict=True):
+        check["learned"] = [None if math.isnan(each) else each for each in estimates]
+    with writing() as session:
+        study_id = get_study(session, study).id
+        session.add(
+            StoredPortionModel(
+                study_id=study_id, framed=framed, weights=model.to_bytes(), checks=checks
+            )
+        )
+    return PortionsReport(len(plates), weighed - len(plates), problems)
+
+
+def weighed_plates(
+    study: str, progress: Progress
+) -> tuple[list[Plate], list[dict[str, Any]], bool, int]:
+    """The plates, a check of each, whether they have no scale, and how many are weighed."""
+    plates, checks = [], []
+    with reading() as session:
+        row = get_study(session, study)
+        plain = Estimator.of(session, row)
+        plain = replace(plain, model=None, framed=False)
+        files = sorted(photo_files(session, row.id, amounts.IS_WEIGHED))
+        measured = []
+        for file in tracked(files, "Measuring weighed photos", progress):
+            photo = session.get_one(Photo, file.id)
+            found = photo_foods(session, photo, current_sheet(session, photo), plain.settings)
+            scaled, framed = (
+                replace(plain, framed=f).sightings(found.outlines, found.scale)
+                for f in (False, True)
+            )
+            untrained = plain.amounts(found.outlines, found.scale)
+            energies = [
+                plain.nutrient(o.food, "KCAL", a.grams)
+                for o, a in zip(found.outlines, untrained, strict=True)
+            ]
+            first = [_sum([each.grams for each in untrained]), _sum(energies)]
+            measured.append(
+                (
+                    file,
+                    list(scaled.values()),
+                    list(framed.values()),
+                    first,
+                    amounts.weights_of(session, file.id),
+                )
+            )
+    is_framed = 2 * sum(bool(each[1]) for each in measured) < sum(
+        bool(each[2]) for each in measured
+    )
+    number_of = {names.key(facts.name): number for number, facts in plain.book.items()}
+    for file, by_scale, by_frame, first, weights in measured:
+        sightings = by_frame if is_framed else by_scale
+        if plate := _plate(sightings, weights, number_of, owner(file)):
+            plates.append(plate)
+            main = max(weights, key=lambda each: each.grams or 0).food
+            checks.append(
+                {
+                    "photo": file.name,
+                    "food": main,
+                    "weighed": [plate.grams, plate.kcal],
+                    "untrained": first,
+                }
+            )
+    return plates, checks, is_framed, len(files)
+
+
+def _plate(
+    sightings: list[Sighting], weights: list[Weighed], number_of: dict[str, int], who: bytes
+) -> Plate | None:
+    grams = _sum([each.grams for each in weights])
+    if not grams or not sightings:
+        return None
+    by_food: dict[int, float] = {}
+    for each in weights:
+        if each.grams and (number := number_of.get(names.key(each.food))):
+            by_food[number] = by_food.get(number, 0) + each.grams
+    # Where only some names agree, the others' food may lie under those that do.
+    if (
+        set(by_food) != {each.food for each in sightings}
+        or len(by_food) < 2
+        or sum(by_food.values()) < 0.9 * grams
+    ):
+        by_food = {}
+    return Plate(sightings, grams, _sum([each.kcal for each in weights]), by_food, who)
+
+
+def _sum(parts: list[float | None]) -> float | None:
+    """Unknown if any part is."""
+    total = float(np.array(parts, float).sum())
+    return None if math.isnan(total) else total

@@ -156,6 +156,9 @@ def test_usdas_own_files_are_read_searched_and_agree_with_the_built_in_figures(s
     firsts = {
         "milk": "Milk, NFS",
         "chiken breast": "Chicken breast, NS as to cooking method",
+        "bread": "Bread, NS as to major flour",
+        "apple": "Apple, raw",
+        "fish cutlet": "Fish, NFS",
         "leche fresca": "Milk, whole",
         "22311000": "Ham",
     }

@@ -34,7 +34,7 @@ def draw_segments(photo: np.ndarray, segments: np.ndarray) -> np.ndarray:
     """Outline each segment, and darken what is numbered 0."""
     labels = _fitted(segments.astype(np.uint16), photo)
     picture = cv2.copyTo(photo, (labels > 0).view(np.uint8), photo // 3)
-    picture[cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0] = (
+    picture[cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0] = (
         255,
         230,
         0,

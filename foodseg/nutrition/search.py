@@ -13,7 +13,7 @@ _LEAST_WORD_SCORE = 0.72
 _PREFIX_SCORE, _SYNONYM_SCORE = 0.9, 0.85
 _LINKS = {"with", "and", "or", "of", "in", "on", "the", "from", "made"}
 # USDA's ways of saying that a food is the plain one.
-_UNSPECIFIED = re.compile(r",? (NFS|NS as to [^,]*|raw$|plain$)")
+_UNSPECIFIED = re.compile(r",? (NFS|NS as to [^,]*|plain$)")
 
 
 class FoodIndex:
@@ -40,7 +40,7 @@ class FoodIndex:
         self._bonus = np.array(
             [0.02 * (a != b) - 1e-5 * len(a) for a, b in zip(labels, plain, strict=True)]
         )
-        self._bonus[list(favoured)] += 0.04
+        self._bonus[list(favoured)] += 0.02
 
     def find(self, typed: str, most: int, least: float = 0.65) -> list[int]:
         """Positions, best first, of the foods that hold at least that share of the words."""

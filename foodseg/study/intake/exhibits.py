@@ -76,9 +76,11 @@ class IntakeView:
         for code in dict.fromkeys(codes):
             table[heading(code)] = intake.totals[code].iloc[self._days].round(1).to_numpy()
         table[TOTAL] = intake.hei[TOTAL].iloc[self._days].round(1).to_numpy()
-        table["Flags"] = ["; ".join(intake.flags[n]) for n in self._days]
-        table["Lacks"] = ["; ".join(intake.gaps[n]) for n in self._days]
-        reading = "A total has no data if any of its items is unknown; the last column says why."
+        remarks = [
+            [*intake.flags[n], *(f"lacks {gap}" for gap in intake.gaps[n])] for n in self._days
+        ]
+        table.insert(3, "Flags and gaps", ["; ".join(each) for each in remarks])
+        reading = "A total has no data if any of its items is unknown; its gaps say why."
         return Exhibit(
             "Days", reading, table.drop(columns=["Participant"] * bool(self._participant))
         )

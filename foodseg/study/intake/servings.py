@@ -110,7 +110,7 @@ def _served(photos: Sequence[PhotoFoods], estimator: Estimator, eaten: Eaten) ->
         ranks[part.item.food, part.photo_id] += 1e9 * (part.item.grams is not None) + (
             part.amount.grams or 0
         )
-    best = {food: photo for food, photo in sorted(ranks, key=ranks.__getitem__)}
+    best = dict(sorted(ranks, key=ranks.__getitem__))
     if len(best) < len(ranks):
         eaten.remarks.append("A food that is in several photos counts once, where there is most.")
     return [part for part in parts if best[part.item.food] == part.photo_id]

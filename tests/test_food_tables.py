@@ -64,6 +64,8 @@ def test_every_built_in_food_has_figures_and_a_shape():
     [
         "name,Energy (kcal),Protein (g),Sodium (mg),Iron,portion\nSoup,100,2.5,1200,,300",
         "Our recipes\n\nNAME;kJ;PROT;Salt;iron_mg;Portion (g)\nSoup;418,4;2,5;3;n/a;300\n;;;;;",
+        'name,kcal,protein,sodium,portion\nSoup,1E+02,2.5,"1,200",300',
+        "name;kcal;protein;sodium;portion\nSoup;100;2,5;1 200,0;300",
         "name\tkcal/100g\tProtein [g]\tSodium (g)\tportion\nSoup\t100\t2.5\t1.2\t300",
         "name;Energy (kJ);Energy (kcal);protein;sodium;portion\nSoup;1;100;2,5;1.200;300",
     ],
@@ -77,7 +79,8 @@ def test_an_own_table_reads_alike_however_it_is_written(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('name,sodium\nSoup,"1,200"', "decimal comma or a thousands"),
+        ('name,sodium\nSoup,"1,200"', "may mark decimals or thousands"),
+        ("name,sodium\nSoup,1.200", "may mark decimals or thousands"),
         ("name,energy\nCake,1650", r"Energy \(kcal\) cannot be 1650"),
         ("name,protein\nSoup,-2", "not a number of 0 or more"),
         ("name,protein (kcal)\nSoup,2", "measured in g"),

@@ -22,6 +22,9 @@ _HEADER_SEARCH_ROWS = 30
 _SAMPLED_ROWS = 2000
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
+_GROUPED = re.compile(
+    r"[1-9]\d{0,2}(?P<mark>[.,\s])\d{3}((?P=mark)\d{3})*(?P<decimals>(?!(?P=mark))[.,]\d+)?"
+)
 _UNKNOWN = "", "-", "–", "na", "n/a", "nan", "?"
 
 Cells = list[list[str]]
@@ -39,7 +42,7 @@ class Row:
     file: str
     line: int
     cells: dict[str, str]
-    decimal_commas: bool = False  # its table has them, and no decimal points
+    decimal_mark: str = ""  # the only one that its table plainly uses, if there is one
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -59,17 +62,23 @@ class Row:
         text = self[column]
         if text.casefold() in _UNKNOWN:
             return None
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and not self.decimal_commas:
-            raise self.error(
-                f"“{text}” may have a decimal comma or a thousands separator; write it without."
-            )
-        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) and self.decimal_commas:
-            return float(text.replace(".", ""))
-        if not re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)([eE]-?\d\d?)?", text):
+        digits = text
+        if grouped := _GROUPED.fullmatch(text):
+            mark = grouped["mark"]
+            if mark.isspace() or grouped["decimals"] or text.count(mark) > 1:
+                digits = text.replace(mark, "")
+            elif not self.decimal_mark:
+                raise self.error(
+                    f"In “{text}”, the “{mark}” may mark decimals or thousands; "
+                    f"write {text.replace(mark, '')} or {text}0."
+                )
+            elif mark != self.decimal_mark:
+                digits = text.replace(mark, "")
+        if not re.fullmatch(r"([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9][0-9]?)?", digits):
             raise self.error(
                 f"“{names.shortened(text)}”, under {column}, is not a number of 0 or more."
             )
-        return float(text.replace(",", "."))
+        return float(digits.replace(",", "."))
 
     def numbers(self, keys: dict[str, str]) -> dict[str, float]:
         """The known amounts in some columns, each under its key."""
@@ -131,10 +140,10 @@ def _rows_below(cells: Cells, header_index: int, file: str) -> list[Row]:
     header = [column_name(cell) for cell in cells[header_index]]
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise FoodsegError(f"{file} has two columns called “{repeated[0]}”.")
-    rows, commas = [], _has_decimal_commas(cells)
+    rows, mark = [], _decimal_mark(cells)
     for line, values in enumerate(cells[header_index + 1 :], start=header_index + 2):
         texts = [_cell_text(value) for value in values]
-        row = Row(file, line, dict(zip(header, texts, strict=False)), commas)
+        row = Row(file, line, dict(zip(header, texts, strict=False)), mark)
         if any(texts[len(header) :]):
             raise row.error("It has more cells than the header; put text with commas in quotes.")
         is_repeated_header = len(texts) == len(header) and all(
@@ -145,11 +154,12 @@ def _rows_below(cells: Cells, header_index: int, file: str) -> list[Row]:
     return rows
 
 
-def _has_decimal_commas(cells: Cells) -> bool:
+def _decimal_mark(cells: Cells) -> str:
     """Three digits after a mark prove nothing, unless there is only a zero before it."""
     text = "\n".join(cell for row in cells[:_SAMPLED_ROWS] for cell in row)
     marks = re.findall(r"^(?:\d+([.,])(?:\d{1,2}|\d{4,})|0([.,])\d{3})$", text, re.MULTILINE)
-    return set(map("".join, marks)) == {","}
+    used = set(map("".join, marks))
+    return used.pop() if len(used) == 1 else ""
 
 
 def _cell_text(cell: str) -> str:

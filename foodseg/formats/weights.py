@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from foodseg import names
 from foodseg.formats.manifests import find_by_path, path_key
 from foodseg.formats.tables import read_table
 
@@ -24,6 +25,8 @@ class Weights:
                 raise row.error(f"There is no column called “{absent[0]}”.")
             if not row["photo"] or not row["food"]:
                 raise row.error("The photo or the food is empty.")
+            if names.key(row["food"]) == "total":
+                continue
             weighed = Weighed(row.name("food"), row.number("grams"), row.number("kcal"))
             if (weighed.grams or 0) > _MOST_GRAMS:
                 raise row.error(f"{row['grams']} g is more than a meal can weigh.")

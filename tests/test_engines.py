@@ -154,7 +154,7 @@ def test_fusion_learns_from_a_manifests_lists_alone(tmp_path):
     for seed in range(20, 23):
         said, mask = named_mask(tmp_path / "out", f"meal{seed}"), draw_meal(seed)[1]
         for number in set(mask.flat) - {0}:
-            assert (said[mask == number] == code[number]).mean() > 0.7
+            assert (said[mask == number] == code[number]).mean() > 0.75
 
 
 @pytest.mark.browser

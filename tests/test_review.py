@@ -38,8 +38,8 @@ def test_an_accepted_meal_is_truth_and_outlasts_analyses_and_imports(unreviewed,
         "kidney beans",
     }
     assert 1 not in [photo.id for photo in browsing.photo_page("s", PhotoFilter(food="peas"), 0, 9)]
-    assert "flatters" in foodseg.evaluate("s").basis()
-    assert model_choice.comparison("s", (None, None)).sides[0].reviewed == 1
+    assert "flatters" in foodseg.evaluate("s", truth="reviewed").basis()
+    assert model_choice.comparison("s", (None, None)).sides[0].left_out["other_truth"] == 1
 
 
 def test_an_unusable_photo_is_neither_truth_nor_exported(unreviewed, tmp_path):

@@ -19,7 +19,7 @@ from foodseg.vision.prediction import Example
 
 _FOLDS = 4
 _TEXT_WEIGHT = 0.5
-_TRUSTS = 0, 1, 0.03, 0.03  # in looks, round by round; their logits grow as labels get purer
+_TRUSTS = 0, 3, 0.1, 0.1  # in looks, round by round; their logits grow as labels get purer
 _EVENNESS = 0.8  # how hard each listed food is pushed towards an equal share of the patches
 _MOSTLY_FOOD = 0.6
 

@@ -10,11 +10,10 @@ from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.masks import decode_runs, encode_mask, ids_in
 from foodseg.store import photos, revisions, tallies
-from foodseg.store.amounts import forget_amounts
 from foodseg.store.database import writing
 from foodseg.store.foods import food_names
 from foodseg.store.schema.base import utc_now
-from foodseg.store.schema.experiment import Meal, Photo, Prediction, Truth
+from foodseg.store.schema.experiment import Photo, Prediction, Truth
 from foodseg.store.schema.review import Label, Revision
 from foodseg.store.studies import get_study
 from foodseg.store.truths import add_truth
@@ -89,7 +88,6 @@ def _follow_amounts(session: Session, photo: Photo, old: Revision | None, new: R
         for each in (old, new)
     )
     if before != after:
-        forget_amounts(session, Meal.id == photo.meal_id)
         settle(session, photo)
 
 

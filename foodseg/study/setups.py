@@ -95,7 +95,7 @@ def current_setup(session: Session, study_id: int, engine: str) -> Setup:
     foods = {f.number: ListedFood(f.name, f.description, f.class_id) for f in stored if f.listed}
     if not foods:
         foods = _numbered(builtin_foods(), {food.key: food.number for food in stored})
-    balanced = bool(session.get_one(Study, study_id).settings.get("marker_mm"))
+    balanced = session.get_one(Study, study_id).has_marker
     return Setup(engine, foods, chosen_model(session, study_id, engine), balanced)
 
 

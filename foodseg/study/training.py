@@ -112,7 +112,7 @@ def learn(
     photos = [photo for photo in chosen if files.has_photo(photo.sha256)]
     photos.sort(key=lambda photo: (photo.sha256, photo.id))
     with reading() as session:
-        balanced = bool(session.get_one(Study, study_id).settings.get("marker_mm"))
+        balanced = session.get_one(Study, study_id).has_marker
         masked, lists = truth_ids(session, study_id), photo_foods(session, study_id)
         known = {
             f.number: Food(f.number, f.description or f.name) for f in foods_of(session, study_id)

@@ -28,6 +28,10 @@ class Study(Base):
     double_share: Mapped[int] = mapped_column(default=0)  # per cent of meals reviewed twice
     created_at: Mapped[Created]
 
+    @property
+    def has_marker(self) -> bool:
+        return bool(self.settings.get("marker_mm"))
+
 
 class Participant(Base):
     __tablename__ = "participants"

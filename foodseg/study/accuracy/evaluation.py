@@ -175,14 +175,24 @@ class Evaluation:
 
 def read_evaluation(study: str, source: Source, truth: str | None = None) -> Evaluation:
     """Score what is stored, as far as its analysis has got."""
-    return _read(study, [source], truth, False)[0]
+    return side_by_side(study, [source], truth)[0]
 
 
 def side_by_side(
     study: str, compared: Sequence[Source], truth: str | None = None
 ) -> list[Evaluation]:
     """Each on the same photos: those that are fair to all, and that all have analysed."""
-    return _read(study, compared, truth, True)
+    with reading() as session:
+        row = get_study(session, study)
+        foods = {food.number: food for food in foods_of(session, row.id)}
+        drawn = [samples.read_sample(session, source) for source in compared]
+    common = set.intersection(*(sample.photo_ids for sample in drawn))
+    drawn = [sample.only(common) for sample in drawn]
+    truth = truth or samples.default_truth(drawn[0])
+    return [
+        Evaluation(row.name, source, truth, sample.on_truth(truth), foods)
+        for source, sample in zip(compared, drawn, strict=True)
+    ]
 
 
 def latest_evaluation(study: str, truth: str | None = None) -> Evaluation | None:
@@ -199,20 +209,3 @@ def with_fallback(evaluation: Evaluation, truth: str | None) -> Evaluation:
             validated = read_evaluation(evaluation.study, source, truth)
             return replace(validated, problems=evaluation.problems)
     return evaluation
-
-
-def _read(
-    study: str, compared: Sequence[Source], truth: str | None, same_photos: bool
-) -> list[Evaluation]:
-    with reading() as session:
-        row = get_study(session, study)
-        foods = {food.number: food for food in foods_of(session, row.id)}
-        drawn = [samples.read_sample(session, source) for source in compared]
-    if same_photos:
-        common = set.intersection(*(sample.photo_ids for sample in drawn))
-        drawn = [sample.only(common) for sample in drawn]
-    truth = truth or samples.default_truth(drawn[0])
-    return [
-        Evaluation(row.name, source, truth, sample.on_truth(truth), foods)
-        for source, sample in zip(compared, drawn, strict=True)
-    ]

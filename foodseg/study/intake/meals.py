@@ -57,7 +57,7 @@ def meal_intakes(
     ]
     for meal_id in tracked(stale, "Working out amounts", progress) if stale else ():
         with writing() as session:
-            stored[meal_id] = refresh(session, row.id, meal_id, estimator)
+            stored[meal_id] = _refresh(session, row.id, meal_id, estimator, stamp)
     intakes = []
     for meal_id, photos in meals.items():
         found = None if reasons[meal_id] else stored[meal_id]
@@ -78,15 +78,12 @@ def meal_intakes(
 
 
 def settle(session: Session, photo: Photo) -> None:
-    """Fix a meal's amounts as its reviewer saw them, if its review is now complete."""
+    """After an edit: forget a meal's amounts and, if its review is complete, fix them as seen."""
+    amounts.forget_amounts(session, Meal.id == photo.meal_id)
     photos = amounts.photo_bases(session, photo.study_id, Meal.id == photo.meal_id)[photo.meal_id]
-    if _is_reviewed(photos) and final_servings(session, photo.study_id, photos) is None:
-        refresh(
-            session,
-            photo.study_id,
-            photo.meal_id,
-            Estimator.of(session, session.get_one(Study, photo.study_id)),
-        )
+    if _is_reviewed(photos):
+        estimator = Estimator.of(session, session.get_one(Study, photo.study_id))
+        _refresh(session, photo.study_id, photo.meal_id, estimator, _settings_stamp(estimator))
 
 
 def final_servings(
@@ -101,8 +98,8 @@ def final_servings(
     )
 
 
-def refresh(
-    session: Session, study_id: int, meal_id: int, estimator: Estimator
+def _refresh(
+    session: Session, study_id: int, meal_id: int, estimator: Estimator, stamp: str
 ) -> MealAmounts | None:
     """None if the meal is gone."""
     photos = amounts.photo_bases(session, study_id, Meal.id == meal_id).get(meal_id)
@@ -115,7 +112,7 @@ def refresh(
         MealAmounts(
             meal_id=meal_id,
             photos=_photos_stamp(photos),
-            settings=None if final else _settings_stamp(estimator),
+            settings=None if final else stamp,
             servings=list(map(vars, eaten.servings)),
             remarks=eaten.remarks,
         )

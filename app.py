@@ -1,50 +1,49 @@
-"""The dashboard's navigation. Start it with `foodseg serve` or `streamlit run app.py`."""
+"""The dashboard's navigation and sign-in: `foodseg serve`, or `streamlit run app.py`."""
 
 import streamlit as st
 
+from foodseg.study.access.rights import INVESTIGATOR, REVIEWER, VIEWER
 from foodseg.ui import frame, server
-from foodseg.ui.desk.routes import ROUTES
+from foodseg.ui.access import sign_in_page
+from foodseg.ui.desk import routes as desk
+
+# File, title, icon (none for a page that only links open), and the role that it is for.
+PAGES: dict[str, list[tuple[str, str, str | None, str]]] = {
+    "Meals": [
+        ("upload", "Add photos", "add_a_photo", INVESTIGATOR),
+        ("gallery", "Gallery", "photo_library", VIEWER),
+        ("photo", "Photo", None, VIEWER),
+    ],
+    "Review": [
+        ("review", "Review desk", "rate_review", REVIEWER),
+        ("meals", "Queue", "checklist", REVIEWER),
+        ("by_food", "By food", "grid_view", REVIEWER),
+    ],
+    "Results": [
+        ("intake", "Intake", "nutrition", VIEWER),
+        ("accuracy", "Accuracy", "target", VIEWER),
+    ],
+    "Study": [
+        ("studies", "Studies", "science", INVESTIGATOR),
+        ("foods", "Food list", "restaurant", INVESTIGATOR),
+        ("nutrients", "Nutrients", "table", REVIEWER),
+        ("portions", "Portions", "scale", INVESTIGATOR),
+        ("learning", "Learning", "school", INVESTIGATOR),
+        ("team", "Team", "group", INVESTIGATOR),
+        ("how_it_works", "How it works", "visibility", VIEWER),
+    ],
+}
 
 
 def main() -> None:
     frame.set_up_page()
-    page = st.navigation(
-        {
-            "Meals": [
-                st.Page("pages/upload.py", title="Add photos", icon=":material/add_a_photo:"),
-                st.Page("pages/gallery.py", title="Gallery", icon=":material/photo_library:"),
-                st.Page("pages/photo.py", title="Photo", visibility="hidden"),
-            ],
-            "Review": [
-                st.Page("pages/review.py", title="Review desk", icon=":material/rate_review:"),
-                st.Page("pages/meals.py", title="Queue", icon=":material/checklist:"),
-                st.Page("pages/by_food.py", title="By food", icon=":material/grid_view:"),
-            ],
-            "Results": [
-                st.Page("pages/intake.py", title="Intake", icon=":material/nutrition:"),
-                st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
-            ],
-            "Study": [
-                st.Page("pages/studies.py", title="Studies", icon=":material/science:"),
-                st.Page("pages/foods.py", title="Food list", icon=":material/restaurant:"),
-                st.Page("pages/nutrients.py", title="Nutrients", icon=":material/table:"),
-                st.Page("pages/portions.py", title="Portions", icon=":material/scale:"),
-                st.Page("pages/learning.py", title="Learning", icon=":material/school:"),
-                st.Page(
-                    "pages/how_it_works.py", title="How it works", icon=":material/visibility:"
-                ),
-            ],
-        },
-        expanded=True,
-    )
-    frame.draw()
-    page.run()
+    frame.run(PAGES)
 
 
 # With a callable, no page's URL can run without `main`.
 app = st.App(
     main,
-    routes=ROUTES,
+    routes=[*sign_in_page.ROUTES, *desk.ROUTES],
     lifespan=server.lifespan,
     middleware=server.MIDDLEWARE,
     on_script_error=frame.explain,

@@ -24,7 +24,7 @@ from foodseg.progress import silent
 from foodseg.store.amounts import photo_bases
 from foodseg.store.database import reading
 from foodseg.store.schema.experiment import Photo
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import VIEWER, study_for
 from foodseg.study.accuracy.exhibits.portions import WeighedCheck
 from foodseg.study.intake.days import read_intake
 from foodseg.study.intake.estimating import Estimator
@@ -57,7 +57,7 @@ def report_leftovers(study: str, folder: Path) -> None:
     name_of = {food.number: food.phrase for food in datasets.foods_of(folder)}
     errors = []
     with reading() as session:
-        row = get_study(session, study)
+        row = study_for(session, study, VIEWER)
         estimator, stems = Estimator.of(session, row), _stems(session)
         for photos in photo_bases(session, row.id).values():
             (before,) = [photo for photo in photos if photo.phase == "before"]

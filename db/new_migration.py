@@ -6,7 +6,7 @@ from alembic import command
 from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine
 
-from foodseg.store.database import migration_config
+from foodseg.store.migrations import migration_config
 
 with create_engine("sqlite://").begin() as connection:
     config = migration_config(connection)

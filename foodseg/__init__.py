@@ -9,11 +9,15 @@ if TYPE_CHECKING:
     from foodseg.study.accuracy.report import write_report
     from foodseg.study.accuracy.scoring import evaluate
     from foodseg.study.analysis import analyze
+    from foodseg.study.backups.archiving import backup
+    from foodseg.study.backups.checking import check
+    from foodseg.study.backups.restoring import restore
     from foodseg.study.exporting import export
     from foodseg.study.importing import import_folder
     from foodseg.study.intake.exporting import export_intake
     from foodseg.study.intake.settings import change_settings
     from foodseg.study.intake.tables import import_nutrients
+    from foodseg.study.privacy import withdraw
     from foodseg.study.segmenting import segment
     from foodseg.study.training import train
 
@@ -21,19 +25,27 @@ __version__ = "0.2.0"
 __all__ = [
     "FoodsegError",
     "analyze",
+    "backup",
     "change_settings",
+    "check",
     "evaluate",
     "export",
     "export_intake",
     "import_folder",
     "import_nutrients",
+    "restore",
     "segment",
     "train",
+    "withdraw",
     "write_report",
 ]
 
 _MODULES = {
     "analyze": "analysis",
+    "backup": "backups.archiving",
+    "check": "backups.checking",
+    "restore": "backups.restoring",
+    "withdraw": "privacy",
     "evaluate": "accuracy.scoring",
     "export": "exporting",
     "import_folder": "importing",

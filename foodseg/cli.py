@@ -2,15 +2,15 @@
 
 import json
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import foodseg
-from foodseg.errors import FoodsegError, Problem
-from foodseg.ui.terminal import print_scores, progress_bar
+from foodseg.errors import DateOrderError, FoodsegError, in_words
+from foodseg.ui import admin_commands
+from foodseg.ui.terminal import Study, finish, print_preview, print_scores, progress_bar
 from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES
 
 app = typer.Typer(
@@ -23,9 +23,10 @@ app = typer.Typer(
 
 nutrients = typer.Typer(help="Food tables.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(nutrients, name="nutrients")
+app.add_typer(admin_commands.accounts, name="accounts")
+app.add_typer(admin_commands.app)
 
 TiedStudy = Annotated[str | None, typer.Option(help="Make this study use them.")]
-Study = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
 Engine = Annotated[str, typer.Option(help=", ".join(ENGINES))]
 Truth = Annotated[
     str | None,
@@ -37,7 +38,7 @@ Halves = Annotated[int | None, typer.Option(help="Score this many half-and-half 
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="A loopback address.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="Any but 127.0.0.1 needs accounts.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
 ) -> None:
     """Run the dashboard."""
@@ -55,14 +56,31 @@ def import_folder(
     ] = None,
     mm_per_pixel: Annotated[float | None, typer.Option(help="The study's fixed camera.")] = None,
     marker_mm: Annotated[float | None, typer.Option(help="A square of the study's marker.")] = None,
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2027.")
+    ] = None,
+    masks_drawn: Annotated[
+        str | None, typer.Option(help="upright or unturned. Default: as they fit.")
+    ] = None,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Show how it is read; store nothing.")
+    ] = False,
 ) -> None:
     """Add photos, masks and their tables to a study, creating it if need be."""
+    if preview:
+        from foodseg.formats.sources import from_disk
+        from foodseg.study.import_plan import ImportOptions, Plan
+
+        options = ImportOptions(food_folders=food_folders, day_first=day_first)
+        return print_preview(Plan(from_disk(folder), options).preview())
     with progress_bar() as progress:
-        report = foodseg.import_folder(study, folder, food_folders, progress)
+        report = foodseg.import_folder(
+            study, folder, food_folders, progress, day_first=day_first, masks_drawn=masks_drawn
+        )
     scales = {"mm_per_pixel": mm_per_pixel, "marker_mm": marker_mm}
     if given := {name: value for name, value in scales.items() if value is not None}:
         foodseg.change_settings(study, **given)
-    _finish(report, report.problems, report.notes)
+    finish(report, report.problems, report.notes)
 
 
 @app.command()
@@ -76,7 +94,7 @@ def train(
     """Learn the study's foods from its masks, lists of foods and weights."""
     with progress_bar() as progress:
         report = foodseg.train(study, engine, hold_out, progress)
-    _finish(report, report.problems)
+    finish(report, report.problems)
 
 
 @app.command()
@@ -84,7 +102,7 @@ def analyze(study: Study, engine: Engine = DEFAULT_ENGINE) -> None:
     """Find the foods in every photo that has no up-to-date result."""
     with progress_bar() as progress:
         report = foodseg.analyze(study, engine, progress)
-    _finish(report, report.problems)
+    finish(report, report.problems)
 
 
 @app.command()
@@ -103,9 +121,7 @@ def evaluate(
         )
     if not as_json:
         print_scores(evaluation)
-    _finish(
-        json.dumps(evaluation.as_dict()) if as_json else evaluation.basis(), evaluation.problems
-    )
+    finish(json.dumps(evaluation.as_dict()) if as_json else evaluation.basis(), evaluation.problems)
 
 
 @app.command()
@@ -149,7 +165,7 @@ def export(
             )
         else:
             result, problems = str(foodseg.export(study, out, format, source, progress)), []
-    _finish(result, problems)
+    finish(result, problems)
 
 
 @app.command()
@@ -166,7 +182,7 @@ def segment(
     """Write masks, overlays and an item list for some photos, storing nothing."""
     with progress_bar() as progress:
         report = foodseg.segment(photos, out, foods, study, engine, mm_per_pixel, progress)
-    _finish(report, report.problems, report.notes)
+    finish(report, report.problems, report.notes)
 
 
 @nutrients.command("import")
@@ -177,7 +193,7 @@ def import_nutrients(
     """Add food tables."""
     with progress_bar() as progress:
         report = foodseg.import_nutrients(files, study, progress)
-    _finish(report, notes=report.notes)
+    finish(report, notes=report.notes)
 
 
 @nutrients.command()
@@ -187,21 +203,15 @@ def download(study: TiedStudy = None) -> None:
 
     with progress_bar() as progress:
         report = download_usda(study, progress)
-    _finish(report, notes=report.notes)
-
-
-def _finish(result: object, problems: Sequence[Problem] = (), notes: Sequence[str] = ()) -> None:
-    for line in (*notes, *(f"Skipped {problem}" for problem in problems)):
-        typer.echo(line, err=True)
-    typer.echo(str(result))
-    if problems:
-        raise typer.Exit(1)
+    finish(report, notes=report.notes)
 
 
 def main() -> None:
     try:
         app(prog_name="foodseg")
+    except DateOrderError as error:
+        sys.exit(str(error).replace("say which", "add --day-first or --month-first"))
     except FoodsegError as error:
         sys.exit(str(error))
     except OSError as error:
-        sys.exit(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")
+        sys.exit(in_words(error))

@@ -8,6 +8,7 @@ import platformdirs
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries these files inside the package; a checkout keeps them beside it.
 BUNDLE = _PACKAGE if (_PACKAGE / "app.py").exists() else _PACKAGE.parent
+PRIVATE = 0o600  # the mode of a file that only its owner can open
 
 
 def home() -> Path:
@@ -20,7 +21,8 @@ def home() -> Path:
 
 def data_folder(*parts: str) -> Path:
     """A folder in the data folder, created if need be and closed to other users."""
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = home().joinpath(*parts)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = home()
+    for part in ("", *parts):
+        folder /= part
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder

@@ -1,5 +1,6 @@
 """How names are tidied and compared, and how counts are put into words."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -20,6 +21,10 @@ def tidy(name: str) -> str:
 def key(name: str) -> str:
     """Names with one key are the same name."""
     return tidy(name).casefold()
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def checked(name: str, what: str) -> str:

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from foodseg.study import studies
+from foodseg.study.access.rights import INVESTIGATOR
 from foodseg.study.accuracy.evaluation import read_evaluation, with_fallback
 from foodseg.study.accuracy.report import report_html
 from foodseg.study.accuracy.samples import ALL, INDEPENDENT, REVIEWED, TRUTHS
@@ -46,7 +47,11 @@ with header:
             key=truth_key,
             width=240,
         )
-    with st.popover("Report", icon=":material/description:", disabled=not evaluation.photos):
+    with st.popover(
+        "Report",
+        icon=":material/description:",
+        disabled=not (evaluation.photos and frame.may(INVESTIGATOR)),
+    ):
         st.caption("One HTML file with these charts and a methods paragraph. It prints well.")
         with_photos = st.checkbox("Include the worst photos")
         st.download_button(

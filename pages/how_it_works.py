@@ -2,7 +2,7 @@ import streamlit as st
 
 from foodseg.study import browsing, explaining
 from foodseg.ui import frame
-from foodseg.ui.messages import stop_with
+from foodseg.ui.messages import link_to, stop_with
 from foodseg.ui.stage_grid import show_result, show_stages
 from foodseg.vision.engines import ENGINES
 
@@ -34,7 +34,7 @@ ready = explaining.ready_engines(study)
 def explained(engine: str) -> explaining.Explanation | None:
     if engine not in ready:
         st.info(f"{ENGINES[engine].summary} It has not been trained on this study yet.")
-        st.page_link("pages/learning.py", label="Train it", icon=":material/school:")
+        link_to("learning", "Train it", "school")
         return None
     with st.spinner(f"Running {engine}. The first time takes longest."):
         return explaining.explain(study, engine, photo)

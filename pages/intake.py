@@ -5,12 +5,13 @@ import streamlit as st
 from foodseg.names import counted
 from foodseg.nutrition.hei import TOTAL
 from foodseg.nutrition.nutrients import EVERY, MACROS, heading
+from foodseg.study.access.rights import INVESTIGATOR
 from foodseg.study.intake import exporting
 from foodseg.study.intake.days import read_intake
 from foodseg.study.intake.exhibits import IntakeView, participants
 from foodseg.ui import frame
 from foodseg.ui.accuracy.widgets import show
-from foodseg.ui.messages import progress_shown, stop_with
+from foodseg.ui.messages import link_to, progress_shown, stop_with
 
 header = st.container(horizontal=True, vertical_alignment="bottom")
 header.title("Intake")
@@ -25,7 +26,7 @@ if not intake.days:
 
 with header:
     who = st.selectbox("Participant", participants(intake), None, placeholder="Everyone", width=200)
-    with st.popover("Export", icon=":material/download:"):
+    with st.popover("Export", icon=":material/download:", disabled=not frame.may(INVESTIGATOR)):
         st.caption(
             "With ASA24's columns, for everyone. The workbooks add sources, gaps and a dictionary."
         )
@@ -44,7 +45,7 @@ view = IntakeView(intake, who)
 st.write(f"In the study: {intake.basis()}")
 if unmatched := intake.unmatched_foods:
     label = f"Match {counted(len(unmatched), 'food')} whose nutrients are unknown"
-    st.page_link("pages/nutrients.py", label=label, icon=":material/warning:")
+    link_to("nutrients", label, "warning")
 with st.grid(5, min_column_width=150, gap="xsmall", key="headlines"):
     figures = {heading(code): view.mean(code) for code in MACROS} | {TOTAL: view.mean_hei()}
     for label, (mean, days) in figures.items():
@@ -75,7 +76,7 @@ else:
     with tabs[2]:
         if not view.mean_hei()[1]:
             st.info("Food groups and the HEI need USDA's full tables, and days that lack nothing.")
-            st.page_link("pages/nutrients.py", label="Food tables", icon=":material/table:")
+            link_to("nutrients", "Food tables", "table")
         left, right = st.columns([3, 2], gap="large")
         with left:
             show(view.hei_components())

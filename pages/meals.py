@@ -1,6 +1,7 @@
 import streamlit as st
 
 from foodseg.study import review_queue
+from foodseg.study.access.rights import INVESTIGATOR
 from foodseg.study.review_queue import ORDERS, SELECTIONS
 from foodseg.ui import frame, queue_views
 from foodseg.ui.messages import stop_with
@@ -32,4 +33,7 @@ with meals:
 with day:
     queue_views.show_day(study, queue)
 with sharing:
-    queue_views.ask_sharing(study, queue, reviewer)
+    if frame.may(INVESTIGATOR):
+        queue_views.ask_sharing(study, queue, reviewer)
+    else:
+        st.info("The study's investigators share out the work.")

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from foodseg.study.access.rights import INVESTIGATOR
 from foodseg.ui import frame
 from foodseg.ui.food_matches import show_matches
 from foodseg.ui.table_sources import show_tables
@@ -12,4 +13,7 @@ if matches.open:
         show_matches(study)
 else:
     with tables:
-        show_tables(study)
+        if frame.may(INVESTIGATOR):
+            show_tables(study)
+        else:
+            st.info("The study's investigators choose its food tables.")

@@ -1,10 +1,11 @@
 import streamlit as st
 
 from foodseg.study import browsing, jobs
+from foodseg.study.access.rights import INVESTIGATOR, REVIEWER
 from foodseg.ui import frame, photo_dialogs
 from foodseg.ui.gallery_filters import last_filter
 from foodseg.ui.item_list import show_items
-from foodseg.ui.messages import errors_shown, plain, stop_with
+from foodseg.ui.messages import errors_shown, link_to, plain, stop_with
 from foodseg.ui.photo_cards import describe
 
 study = frame.require_study()
@@ -16,7 +17,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.container(gap=None):
         st.title(plain(photo.name), anchor=False)
         st.caption(plain(describe(photo) or "No participant or date"))
-    st.page_link("pages/gallery.py", label="Gallery", icon=":material/photo_library:")
+    link_to("gallery", "Gallery", "photo_library")
     before, after = browsing.neighbours(study, last_filter(study), photo.id)
     for label, key, other in (("Previous", "Left", before), ("Next", "Right", after)):
         if st.button(label, shortcut=key, disabled=other is None):
@@ -50,19 +51,18 @@ with right:
         st.info("No food was found in this photo.")
     elif jobs.activity(study).open:
         st.info("This photo is waiting to be analysed.")
-    elif st.button("Analyse the waiting photos", type="primary"):
+    elif st.button(
+        "Analyse the waiting photos", type="primary", disabled=not frame.may(INVESTIGATOR)
+    ):
         jobs.start_analysis(study)
         st.rerun()
     with st.container(horizontal=True):
-        if st.button("Review", type="primary"):
+        if frame.may(REVIEWER) and st.button("Review", type="primary"):
             st.switch_page("pages/review.py", query_params={"meal": str(photo.meal_id)})
-        if st.button("Edit details"):
+        if frame.may(REVIEWER) and st.button("Edit details"):
             photo_dialogs.edit(study, photo)
-        if st.button("Delete"):
+        if frame.may(INVESTIGATOR) and st.button("Delete"):
             photo_dialogs.delete(study, photo)
-    st.page_link(
-        "pages/how_it_works.py",
-        label="See how this is worked out",
-        icon=":material/visibility:",
-        query_params={"study": study, "id": str(photo.id)},
+    link_to(
+        "how_it_works", "See how this is worked out", "visibility", study=study, id=str(photo.id)
     )

@@ -8,7 +8,7 @@ from foodseg.study import jobs, studies
 from foodseg.study.intake import meals
 from foodseg.study.intake.settings import change_settings, read_settings
 from foodseg.ui import frame
-from foodseg.ui.messages import errors_shown, rerun_saying
+from foodseg.ui.messages import errors_shown, link_to, rerun_saying
 
 USUAL_SQUARE_MM = 15
 
@@ -64,12 +64,7 @@ if weighed:
         ):
             jobs.start_portion_training(study)
             st.rerun()
-        st.page_link(
-            "pages/accuracy.py",
-            label="See the errors",
-            icon=":material/target:",
-            query_params={"section": "Portions"},
-        )
+        link_to("accuracy", "See the errors", "target", section="Portions")
 else:
     st.write("Add a `weights.csv` (`photo,food,grams`), and foodseg learns this study's portions.")
 

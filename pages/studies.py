@@ -4,13 +4,15 @@ import streamlit as st
 
 from foodseg.names import counted
 from foodseg.study import food_lists, jobs, studies
+from foodseg.study.access.actors import current_actor
+from foodseg.study.backups.archiving import study_archive
 from foodseg.study.exporting import FORMATS, export_zip
 from foodseg.ui import activity, frame, study_dialogs
-from foodseg.ui.messages import plain
+from foodseg.ui.messages import link_to, plain
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("Studies")
-    if st.button("New study", icon=":material/add:"):
+    if current_actor().admin and st.button("New study", icon=":material/add:"):
         study_dialogs.create()
 study = frame.current_study()
 if not study:
@@ -39,7 +41,7 @@ with st.grid(4, min_column_width=230):
             st.write(f"foodseg looks for this study's {counted(listed, 'food')}.")
         else:
             st.write("foodseg looks for everyday foods. Your own list gives better names.")
-        st.page_link("pages/foods.py", label="Edit the food list", icon=":material/edit:")
+        link_to("foods", "Edit the food list", "edit")
 
     with st.card("Analysis", icon=":material/image_search:"):
         if busy:
@@ -53,12 +55,12 @@ with st.grid(4, min_column_width=230):
                 st.rerun()
         else:
             st.write("Every photo is up to date." if summary.photos else "There are no photos yet.")
-            st.page_link("pages/upload.py", label="Add photos", icon=":material/add_a_photo:")
+            link_to("upload", "Add photos", "add_a_photo")
 
     with st.card("Review", icon=":material/rate_review:"):
         st.write(f"Reviewed: {summary.reviewed:,} of {counted(summary.photos, 'photo')}.")
-        st.page_link("pages/review.py", label="Review meals", icon=":material/rate_review:")
-        st.page_link("pages/learning.py", label="Train on them", icon=":material/school:")
+        link_to("review", "Review meals", "rate_review")
+        link_to("learning", "Train on them", "school")
 
     with st.card("Export", icon=":material/download:"):
         format = st.selectbox("Format", list(FORMATS), format_func=FORMATS.__getitem__)
@@ -82,5 +84,17 @@ if others := [name for name in studies.study_names() if name != study]:
             )
             st.button("Open", key=f"open-{other}", on_click=frame.switch_to, args=(other,))
 
-if st.button(f"Delete {plain(study)}", icon=":material/delete:", type="tertiary"):
-    study_dialogs.delete(study)
+with st.container(horizontal=True, gap="medium"):
+    st.download_button(
+        "Download as an archive",
+        partial(study_archive, study),
+        "study.zip",
+        help="For `foodseg restore` on another computer. Above 2 GB, use `foodseg backup`.",
+        icon=":material/archive:",
+        type="tertiary",
+        on_click="ignore",
+    )
+    if st.button("Withdraw a participant", icon=":material/person_remove:", type="tertiary"):
+        study_dialogs.withdraw(study)
+    if st.button(f"Delete {plain(study)}", icon=":material/delete:", type="tertiary"):
+        study_dialogs.delete(study)

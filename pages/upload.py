@@ -3,11 +3,12 @@ import streamlit as st
 from foodseg.names import counted
 from foodseg.study import browsing, jobs
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
-from foodseg.study.importing import import_uploads
+from foodseg.study.importing import import_plan
 from foodseg.ui import activity, frame
 from foodseg.ui.details_form import ask_details
+from foodseg.ui.import_preview import ask_plan
 from foodseg.ui.import_report import show_report
-from foodseg.ui.messages import errors_shown
+from foodseg.ui.messages import errors_shown, progress_shown
 from foodseg.ui.photo_cards import show_cards
 
 LATEST = 8
@@ -39,15 +40,11 @@ if files:
     name = study or st.text_input("Name of the new study", "My study")
     details = ask_details(study, PhotoDetails(), f"upload-{batch}", "If empty, the camera's date.")
     st.caption("All four are optional, and apply to every photo that no manifest describes.")
-    if st.button(f"Add and analyse {counted(len(files), 'file')}", type="primary"):
-        bar = st.empty()
-        with errors_shown():
-            report = import_uploads(
-                name,
-                [(file.name, file.getvalue()) for file in files],
-                details,
-                lambda stage, done, total: bar.progress(done / (total or 1), stage),
-            )
+    with errors_shown():
+        plan = ask_plan(files, details, f"upload-{batch}")
+        if plan and st.button(f"Add and analyse {counted(len(files), 'file')}", type="primary"):
+            with progress_shown() as progress:
+                report = import_plan(name, plan, progress)
             if report.added or report.already_there:
                 jobs.start_analysis(name)
             st.session_state.update(batch=batch + 1, imported=(study, report))

@@ -1,13 +1,17 @@
 import os
 import shutil
+import uuid
 from urllib.parse import urlsplit
 
 import pytest
+from filelock import FileLock
 from huggingface_hub import constants as hub
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from playwright.sync_api import expect, sync_playwright
 
 import foodseg
+import postgres
+from foodseg.store.database import scrub
 from foodseg.study import jobs
 from servers import SERVE, serving
 from support import CHROMIUM, SHARED, draw_study
@@ -18,10 +22,16 @@ settings.register_profile(
     max_examples=40,
     deadline=None,
     database=None,
+    phases=[Phase.explicit, Phase.generate],
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
 expect.set_options(timeout=30_000)
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("store"):
+        metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
 
 
 def pytest_runtest_setup(item):
@@ -38,8 +48,40 @@ def own_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(scope="session")
+def postgres_server():
+    if not postgres.PROGRAMS:
+        pytest.skip("needs PostgreSQL's initdb, on PATH or where Debian puts it")
+    with postgres.running_server() as server:
+        yield server
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def database(request, monkeypatch):
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield "sqlite"
+        return
+    server = request.getfixturevalue("postgres_server")
+    with postgres.empty_database(server, f"test_{uuid.uuid4().hex}") as url:
+        monkeypatch.setenv("FOODSEG_DATABASE_URL", url)
+        yield "postgresql"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def never_the_users_database():
+    os.environ.pop("FOODSEG_DATABASE_URL", None)
+
+
+def copy_home(original, home):
+    shutil.copytree(original, home)
+    if "FOODSEG_DATABASE_URL" in os.environ:
+        foodseg.restore(home / "foodseg.db")
+        for file in home.glob("foodseg.db*"):
+            file.unlink()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, database):
     monkeypatch.setenv("FOODSEG_HOME", str(tmp_path / "home"))
     yield tmp_path / "home"
     jobs.worker_process.stop()
@@ -51,23 +93,37 @@ def folder(tmp_path):
     return draw_study(tmp_path / "given", 3)
 
 
+def built_once(tmp_path_factory, build):
+    """A folder that every test process shares, with a data folder in it."""
+    root = tmp_path_factory.getbasetemp()
+    place = (
+        root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    ) / f"shared-{build.__name__}"
+    with FileLock(f"{place}.lock"), pytest.MonkeyPatch.context() as patch:
+        if not place.exists():
+            patch.setenv("FOODSEG_HOME", str(place / "home"))
+            build(place)
+            scrub()
+    return place
+
+
 @pytest.fixture(scope="session")
 def trained_home(tmp_path_factory):
     """The study `drawn`: trained on photos 0 to 5, and analysed, photos 6 to 8 too."""
-    place = tmp_path_factory.mktemp("trained")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FOODSEG_HOME", str(place / "home"))
+
+    def trained(place):
         foodseg.import_folder("drawn", draw_study(place / "train", 6))
         foodseg.train("drawn")
         foodseg.import_folder("drawn", draw_study(place / "test", 3, first=6))
         foodseg.analyze("drawn")
-    return place
+
+    return built_once(tmp_path_factory, trained)
 
 
 @pytest.fixture
 def trained(trained_home, home):
     """A copy of that study to change at will. Gives the folder of its three unseen photos."""
-    shutil.copytree(trained_home / "home", home)
+    copy_home(trained_home / "home", home)
     return trained_home / "test"
 
 
@@ -113,16 +169,16 @@ def url():
 @pytest.fixture(scope="session")
 def unreviewed_home(tmp_path_factory):
     """The study `s`: meals 0 to 5 without their masks, analysed from the foods' names."""
-    place = tmp_path_factory.mktemp("unreviewed")
-    shutil.rmtree(draw_study(place / "given", 6) / "masks")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FOODSEG_HOME", str(place / "home"))
+
+    def unreviewed(place):
+        shutil.rmtree(draw_study(place / "given", 6) / "masks")
         foodseg.import_folder("s", place / "given")
         foodseg.analyze("s")
-    return place / "home"
+
+    return built_once(tmp_path_factory, unreviewed) / "home"
 
 
 @pytest.fixture
 def unreviewed(unreviewed_home, home):
     """A copy of that study. Photo n and its meal have the id n + 1."""
-    shutil.copytree(unreviewed_home, home)
+    copy_home(unreviewed_home, home)

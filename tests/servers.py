@@ -27,9 +27,9 @@ class Server:
 
 
 @contextmanager
-def serving(*command, cwd=None, **environment):
+def serving(*command, cwd=None, port=None, **environment):
     """`command` ends with the option that takes the port."""
-    port = free_port()
+    port = port or free_port()
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
     with subprocess.Popen([*map(str, command), str(port)], cwd=cwd, env=environment) as process:
         server = Server(process, f"http://127.0.0.1:{port}")

@@ -14,6 +14,10 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
+from foodseg.formats.sources import from_uploads
+from foodseg.study.import_plan import ImportOptions, Plan
+from foodseg.study.importing import import_plan
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 _BROWSERS = os.environ.get("FOODSEG_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"
@@ -24,6 +28,17 @@ FOODS = {
     1: ("peas", (70, 150, 40), (7, 7)),
     2: ("carrots", (235, 120, 25), (22, 7)),
     5: ("kidney beans", (110, 25, 30), (11, 7)),
+}
+# How a camera stores an upright scene under each EXIF orientation.
+AS_STORED = {
+    1: lambda a: a,
+    2: np.fliplr,
+    3: lambda a: np.rot90(a, 2),
+    4: np.flipud,
+    5: lambda a: a.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
+    8: lambda a: np.rot90(a, -1),
 }
 
 
@@ -94,9 +109,11 @@ def named_mask(folder, stem):
     return lookup[np.asarray(Image.open(folder / "masks" / f"{stem}.png"))]
 
 
-def run_python(*arguments, **environment):
+def run_python(*arguments, input="", **environment):
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+    return subprocess.run(
+        command, input=input, capture_output=True, text=True, env=os.environ | environment
+    )
 
 
 def run_foodseg(*arguments, **environment):
@@ -114,3 +131,7 @@ def wait_until(condition, seconds=240):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
+
+
+def import_uploads(study, files, defaults):
+    return import_plan(study, Plan(from_uploads(files), ImportOptions(defaults)))

@@ -26,6 +26,8 @@ from foodseg.study.food_lists import StudyFood
 from review_steps import BEANS, CARROTS, PEAS, review
 from support import SHARED, draw_meal, draw_study, run_foodseg, run_python
 
+pytestmark = pytest.mark.store
+
 
 def tables_in(report):
     links = re.findall(r'download="(.+?)" href="data:text/csv;base64,(.*?)"', report)
@@ -96,7 +98,7 @@ def test_a_food_without_examples_is_no_data(trained):
     peas, soup = (next(f for f in evaluation.foods if f.food == n) for n in ("peas", "=soup"))
     assert (peas.precision, peas.recall, peas.iou, peas.average_precision) == (0, None, None, None)
     assert (soup.precision, soup.recall, soup.iou) == (None, None, None)
-    assert b"\r\n'=soup,0,,,,,,\r\n" in foods.food_table(evaluation).csv()
+    assert b"\r\n'=soup,0,,,,,,\r\n" in foods.food_table(evaluation).csv("drawn")
 
 
 def test_a_wrong_name_shows_in_its_cell_slice_budget_and_the_worst_photos(trained):

@@ -12,8 +12,7 @@ from desk_steps import CARROTS, MODEL, PEAS, TRUE, Reviewer
 from foodseg.formats.masks import decode_runs
 from foodseg.study import browsing, desk, food_search, jobs, review_queue
 from foodseg.study.browsing import PhotoDetails
-from foodseg.study.importing import import_uploads
-from support import camera_tags, draw_meal, encoded, named_mask
+from support import camera_tags, draw_meal, encoded, import_uploads, named_mask
 
 pytestmark = pytest.mark.browser
 

@@ -25,6 +25,8 @@ from foodseg.study.intake import matching, tables
 from foodseg.study.intake.food_book import food_book
 from support import SHARED, run_foodseg
 
+pytestmark = pytest.mark.store
+
 
 def own(text):
     (table,) = read_food_tables(from_uploads([("ours.csv", text.encode())]))

@@ -11,10 +11,12 @@ import foodseg
 from foodseg import FoodsegError
 from foodseg.study import browsing, food_lists, studies
 from foodseg.study.browsing import Moment, PhotoDetails, PhotoFilter
-from foodseg.study.importing import import_uploads
-from support import camera_tags, draw_meal, encoded
+from support import camera_tags, draw_meal, encoded, import_uploads
 
 PHOTO, MASK = draw_meal(0)
+
+
+pytestmark = pytest.mark.store
 
 
 def photos(study="s"):

@@ -27,6 +27,9 @@ from foodseg.study.revising import save_edit
 from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
 from support import draw_meal, draw_study, encoded, read_csv, run_foodseg
 
+pytestmark = pytest.mark.store
+
+
 A_PEA_PORTION = builtin_entries()[builtin_codes()["peas"]]
 
 

@@ -8,22 +8,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from foodseg import FoodsegError
-from foodseg.formats.masks import decode_mask, encode_mask, fit_to_photo
+from foodseg.formats.masks import decode_mask, encode_mask
 from foodseg.formats.photos import decode_photo, encode_jpeg
-from support import camera_tags, draw_meal, encoded
+from support import AS_STORED, camera_tags, draw_meal, encoded
 
 PHOTO, MASK = draw_meal(0)
-# How a camera stores an upright scene under each EXIF orientation.
-AS_STORED = {
-    1: lambda a: a,
-    2: np.fliplr,
-    3: lambda a: np.rot90(a, 2),
-    4: np.flipud,
-    5: lambda a: a.swapaxes(0, 1),
-    6: np.rot90,
-    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
-    8: lambda a: np.rot90(a, -1),
-}
 
 
 def difference(image, pixels):
@@ -94,9 +83,3 @@ def test_a_palette_mask_gives_its_indices():
     image.putpalette(np.random.default_rng(0).bytes(768))
     image.save(buffer, "PNG")
     assert np.array_equal(decode_mask(buffer.getvalue()), MASK)
-
-
-@pytest.mark.parametrize("orientation", [5, 6, 7, 8])
-def test_a_mask_drawn_before_turning_is_turned_with_its_photo(orientation):
-    unturned = AS_STORED[orientation](MASK).copy()
-    assert np.array_equal(fit_to_photo(unturned, (480, 360), orientation), MASK)

@@ -4,6 +4,7 @@ import zipfile
 import psutil
 import pytest
 
+from people import add_people
 from servers import serving
 from support import ROOT, run_foodseg, run_python
 
@@ -26,11 +27,22 @@ def test_the_dashboard_is_for_this_computer_alone(start, tmp_path):
 def test_an_address_other_than_its_own_is_refused():
     done = run_foodseg("serve", "--host", "127.0.0.2")
     assert done.returncode == 1
-    assert done.stderr.startswith("foodseg has no sign-in")
+    assert done.stderr.startswith("Without accounts")
     options = "--server.address", "127.0.0.2", "--server.port", "0", "--server.headless", "true"
     done = run_python("-m", "streamlit", "run", ROOT / "app.py", *options)
     assert done.returncode != 0
-    assert "foodseg has no sign-in" in done.stderr
+    assert "Without accounts" in done.stderr
+
+
+def test_however_it_is_started_another_address_needs_accounts_and_a_known_name():
+    command = sys.executable, "-m", "uvicorn", "app:app", "--host", "0.0.0.0", "--port"
+    with serving(*command, cwd=ROOT, FOODSEG_HOSTS="Food.example") as server:
+        assert server.status("/", **{"X-Forwarded-For": "192.0.2.1"}) == 403
+        server.url = server.url.replace("127.0.0.1", "127.0.0.2")
+        assert server.status("/") == server.status("/", Host="localhost") == 403
+        add_people(None)
+        assert server.status("/") == server.status("/", Host="food.example") == 401
+        assert server.status("/", Host="study.example") == 400
 
 
 def test_the_wheel_adds_one_name_and_works_outside_the_checkout(folder, tmp_path, monkeypatch):

@@ -15,6 +15,8 @@ from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.food_lists import StudyFood
 from support import camera_tags, draw_meal, encoded, named_mask, read_csv
 
+pytestmark = pytest.mark.store
+
 
 def found(**wanted):
     return [photo.name for photo in browsing.photo_page("drawn", PhotoFilter(**wanted), 0, 99)]

@@ -7,6 +7,7 @@ from datetime import date, datetime, time
 
 from dateutil import parser
 
+from foodseg.errors import DateOrderError
 from foodseg.formats.tables import Row
 
 # Dotted dates are day-first everywhere; slashes and dashes go either way.
@@ -23,12 +24,15 @@ class Moment:
     clock: time | None
 
 
-def read_moments(rows: Sequence[Row], column: str) -> list[Moment | None]:
-    day_first = _is_day_first(rows, column)
+def read_moments(
+    rows: Sequence[Row], column: str, day_first: bool | None = None
+) -> list[Moment | None]:
+    """`day_first` is a person's answer, for a column whose own dates do not settle it."""
+    day_first = _is_day_first(rows, column, day_first)
     return [_moment(row, column, day_first) if row[column] else None for row in rows]
 
 
-def _is_day_first(rows: Sequence[Row], column: str) -> bool:
+def _is_day_first(rows: Sequence[Row], column: str, answer: bool | None) -> bool:
     proofs: dict[bool, Row] = {}
     doubtful = None
     for row in rows:
@@ -43,12 +47,14 @@ def _is_day_first(rows: Sequence[Row], column: str) -> bool:
             f"“{proofs[False][column]}” has the month first but “{proofs[True][column]}” "
             "has the day first; write dates as 2027-01-31."
         )
-    if doubtful and not proofs:
-        raise doubtful.error(
-            f"“{doubtful[column]}” could have the day or the month first; "
-            "write dates as 2027-01-31."
+    if doubtful and not proofs and answer is None:
+        raise DateOrderError(
+            *doubtful.error(
+                f"“{doubtful[column]}” could have the day or the month first; "
+                "say which, or write dates as 2027-01-31."
+            ).args
         )
-    return True in proofs
+    return True in proofs if proofs else bool(answer)
 
 
 def _moment(row: Row, column: str, day_first: bool) -> Moment:

@@ -62,12 +62,12 @@ class ManifestEntry:
 
 
 class Manifest:
-    def __init__(self, data: bytes, file: str) -> None:
+    def __init__(self, data: bytes, file: str, day_first: bool | None = None) -> None:
         rows = read_table(data, file, "photo")
         filled = dict.fromkeys(column for row in rows for column in row.cells if row[column])
         self.unread_columns = [column for column in filled if column and column not in _COLUMNS]
         self.entries: dict[str, ManifestEntry] = {}
-        for row, taken in zip(rows, read_moments(rows, "taken_at"), strict=True):
+        for row, taken in zip(rows, read_moments(rows, "taken_at", day_first), strict=True):
             phase = row["phase"].casefold()
             if not row["photo"]:
                 raise row.error("The photo's file name is empty.")

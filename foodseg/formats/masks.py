@@ -8,7 +8,7 @@ from PIL import Image
 
 from foodseg import names
 from foodseg.errors import FoodsegError
-from foodseg.formats.photos import QUARTER_TURNS, opened_picture, upright
+from foodseg.formats.photos import opened_picture
 
 
 def encode_mask(mask: np.ndarray, palette: dict[int, str] | None = None) -> bytes:
@@ -54,18 +54,6 @@ def decode_runs(runs: Sequence[int], size: tuple[int, int]) -> np.ndarray:
     if len(runs) % 2 or sum(lengths) != size[0] * size[1] or min(runs) < 0 or max(ids) > 255:
         raise FoodsegError("These outlines do not fit the photo.")
     return np.repeat(np.array(ids, np.uint8), lengths).reshape(size[::-1])
-
-
-def fit_to_photo(mask: np.ndarray, size: tuple[int, int], orientation: int) -> np.ndarray:
-    """Return the mask at the photo's upright `size`, turning one that was drawn unturned."""
-    height, width = mask.shape
-    if (width, height) == size:
-        return mask
-    if (height, width) == size and orientation in QUARTER_TURNS:
-        return np.asarray(upright(Image.fromarray(mask), orientation))
-    raise FoodsegError(
-        f"The mask is {width}×{height} pixels, but its photo is {size[0]}×{size[1]}."
-    )
 
 
 def check_ids(mask: np.ndarray, known: Collection[int]) -> None:

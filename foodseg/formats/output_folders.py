@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from foodseg.errors import FoodsegError
@@ -43,11 +45,20 @@ class OutputFolder:
         write_whole(file, data)
 
 
-def write_whole(file: Path, data: bytes) -> None:
-    """Write a file so that no reader, and no crash, ever sees half of it."""
+def write_whole(file: Path, data: bytes, mode: int = 0o666) -> None:
+    with replacing(file, mode) as partial:
+        partial.write_bytes(data)
+
+
+@contextmanager
+def replacing(file: Path, mode: int) -> Iterator[Path]:
+    """A file to fill in its place, so that no reader, crash or power cut sees half of it."""
     partial = file.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        partial.write_bytes(data)
+        partial.touch(mode)
+        yield partial
+        with partial.open("ab") as written:
+            os.fsync(written.fileno())
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)

@@ -55,11 +55,13 @@ def decode_photo(data: bytes, longest_side: int | None = None) -> DecodedPhoto:
         wanted = reduced_size(source.size, longest_side or MAX_SIDE)
         source.draft(None, wanted)  # JPEG decodes several times faster at a fraction of its size
         image = _in_srgb(source)
+        turned_by_decoder = source.info.get("original_orientation")  # HEIC
     if image.size != wanted:
         image = image.resize(wanted, Image.Resampling.HAMMING, reducing_gap=2)
     image.info = {}
     size = (height, width) if orientation in QUARTER_TURNS else (width, height)
-    return DecodedPhoto(upright(image, orientation), size, orientation, taken_at)
+    applied = int(turned_by_decoder) if turned_by_decoder in _TURNS else orientation
+    return DecodedPhoto(upright(image, orientation), size, applied, taken_at)
 
 
 def upright(image: Image.Image, orientation: int) -> Image.Image:

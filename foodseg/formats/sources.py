@@ -64,21 +64,34 @@ def unzipped(source: Source) -> list[Source]:
     if source.path.suffix.lower() != ".zip":
         return [source]
     try:
-        archive = zipfile.ZipFile(source.open())
-    except (OSError, zipfile.BadZipFile, NotImplementedError):
+        archive = _opened_zip(source)
+    except (OSError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
         raise FoodsegError("It is not a readable zip file.") from None
     members = [member for member in archive.infolist() if not member.is_dir()]
     if len(members) > MAX_ZIP_FILES:
         raise FoodsegError(f"It holds more than {MAX_ZIP_FILES:,} files.")
-    packed = sum(member.compress_size for member in members)
-    if sum(member.file_size for member in members) > MAX_ZIP_EXPANSION * packed + 10**7:
-        raise FoodsegError(f"It would unpack to over {MAX_ZIP_EXPANSION} times its size.")
+    check_expansion(members)
     paths = {as_path(member.filename.lstrip("/\\")): member for member in members}
+    if leaving := [path for path in paths if ".." in path.parts]:
+        raise FoodsegError(f"It holds a path that leaves its folder: {leaving[0]}.")
     return [
         Source(source.path / path, partial(archive.open, paths[path]))
         for path in sorted(paths)
         if not _is_litter(path.parts)
     ]
+
+
+def check_expansion(members: Sequence[zipfile.ZipInfo]) -> None:
+    packed = sum(member.compress_size for member in members)
+    if sum(member.file_size for member in members) > MAX_ZIP_EXPANSION * packed + 10**7:
+        raise FoodsegError(f"It would unpack to over {MAX_ZIP_EXPANSION} times its size.")
+
+
+def _opened_zip(source: Source) -> zipfile.ZipFile:
+    try:  # macOS writes names in UTF-8 without saying so
+        return zipfile.ZipFile(source.open(), metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(source.open())
 
 
 def _on_disk(file: Path) -> Source:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,10 +14,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from foodseg import names
 from foodseg.errors import FoodsegError
+from foodseg.formats.sources import check_expansion
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 MAX_TABLE_BYTES = 50 * 10**6
+_MOST_CELLS = 5_000_000
 _DELIMITERS = ";\t|,"
 _HEADER_SEARCH_ROWS = 30
 _SAMPLED_ROWS = 2000
@@ -202,18 +205,25 @@ def _split(data: bytes, file: str, columns: Sequence[str]) -> Cells:
 
 def _sheets(data: bytes, file: str) -> list[Cells]:
     try:
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            check_expansion(zipfile.ZipFile(io.BytesIO(data)).infolist())
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         merges = not file.lower().endswith(".ods")  # which calamine cannot report
         return [
             _sheet_cells(workbook.get_sheet_by_name(name, load_merged_cells=merges))
             for name in workbook.sheet_names
         ]
-    except CalamineError:
+    except FoodsegError as error:
+        raise FoodsegError(f"{file}: {error}") from None
+    except (CalamineError, zipfile.BadZipFile):
         raise FoodsegError(f"{file} is not a readable workbook.") from None
 
 
 def _sheet_cells(sheet: CalamineSheet) -> Cells:
     """A cell that is merged downwards, such as a participant's code, counts in each row."""
+    rows, columns = (last + 1 for last in sheet.end or (0, 0))
+    if rows * columns > _MOST_CELLS:
+        raise FoodsegError(f"It has more than {_MOST_CELLS:,} cells; look for a stray one far out.")
     cells = [[_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in cells[top + 1 : bottom + 1]:

@@ -41,7 +41,7 @@ def photo_bases(
         .join(Photo.meal)
         .outerjoin(Meal.participant)
         .where(Photo.study_id == study_id, *conditions)
-        .order_by(Photo.clock, Photo.id)
+        .order_by(Photo.clock.nulls_first(), Photo.id)
     )
     meals = defaultdict(list)
     for row in session.connection().execute(query):
@@ -68,7 +68,11 @@ def set_weights(session: Session, photo_id: int, weighed: Sequence[Weighed]) -> 
 
 
 def weights_of(session: Session, photo_id: int) -> list[Weighed]:
-    query = select(Weight.food, Weight.grams, Weight.kcal).filter_by(photo_id=photo_id)
+    query = (
+        select(Weight.food, Weight.grams, Weight.kcal)
+        .filter_by(photo_id=photo_id)
+        .order_by(Weight.id)
+    )
     return [Weighed(*row) for row in session.execute(query)]
 
 

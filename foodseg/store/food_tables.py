@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
+from itertools import chain, count
 from typing import Any
 
 from sqlalchemy import delete, func, insert, select
@@ -28,8 +29,7 @@ def add_table(session: Session, table: Table) -> tuple[FoodTable, bool]:
     alike = [each for each in all_tables(session) if each.source == table.source]
     if same := next((each for each in alike if each.digest == digest), None):
         return same, False
-    editions = sum(each.release.startswith(table.release) for each in alike)
-    release = f"{table.release}, edition {editions + 1}" if editions else table.release
+    release = free_release(session, table.source, table.release)
     row = FoodTable(source=table.source, release=release, digest=digest)
     session.add(row)
     session.flush()
@@ -61,6 +61,12 @@ def add_table(session: Session, table: Table) -> tuple[FoodTable, bool]:
         if values:
             session.connection().execute(insert(kind), values)
     return row, True
+
+
+def free_release(session: Session, source: str, release: str) -> str:
+    taken = set(session.scalars(select(FoodTable.release).filter_by(source=source)))
+    editions = chain([release], (f"{release}, edition {number}" for number in count(2)))
+    return next(each for each in editions if each not in taken)
 
 
 def tables_of(session: Session, study_id: int) -> dict[str, FoodTable]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, time
 from typing import NamedTuple
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import ColumnElement, or_, select, update
 from sqlalchemy.orm import Session
 
 from foodseg.store.runs import IS_SHOWN
@@ -31,7 +31,9 @@ class MealDetails(NamedTuple):
     assignee: str | None
 
 
-def photo_stages(session: Session, study_id: int) -> Iterator[tuple[MealDetails, PhotoStage]]:
+def photo_stages(
+    session: Session, study_id: int, *conditions: ColumnElement[bool]
+) -> Iterator[tuple[MealDetails, PhotoStage]]:
     """Photos from before eating come first."""
     of_meal = Meal.id, Participant.code, Meal.day, Meal.name, Meal.assignee
     of_photo = Photo.id, Photo.name, Photo.clock, Photo.review, Photo.second_review, Photo.flagged
@@ -42,8 +44,8 @@ def photo_stages(session: Session, study_id: int) -> Iterator[tuple[MealDetails,
         .join(Photo.meal)
         .outerjoin(Meal.participant)
         .outerjoin(Prediction, IS_SHOWN)
-        .where(Photo.study_id == study_id)
-        .order_by(Photo.phase.desc().nulls_last(), Photo.clock, Photo.id)
+        .where(Photo.study_id == study_id, *conditions)
+        .order_by(Photo.phase.desc().nulls_last(), Photo.clock.nulls_first(), Photo.id)
     )
     for row in session.execute(query):
         yield MealDetails._make(row[: len(of_meal)]), PhotoStage._make(row[len(of_meal) :])

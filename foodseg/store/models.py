@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, false, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
-from foodseg.store.photos import PhotoFile
+from foodseg.store.photos import PhotoFile, check_still_there
 from foodseg.store.schema.accuracy import Round
 from foodseg.store.schema.experiment import LearnedPhoto, Meal, Model, Participant, Photo, Run
 
@@ -13,6 +13,7 @@ from foodseg.store.schema.experiment import LearnedPhoto, Meal, Model, Participa
 def add_model(
     session: Session, study_id: int, engine: str, weights: bytes, photos: Sequence[PhotoFile]
 ) -> Model:
+    check_still_there(session, study_id, photos)
     model = Model(study_id=study_id, engine=engine, weights=weights)
     session.add(model)
     session.flush()

@@ -46,6 +46,13 @@ def photo_files(
     return [PhotoFile(*row) for row in session.execute(query)]
 
 
+def check_still_there(session: Session, study_id: int, learned: Iterable[PhotoFile]) -> None:
+    """Nothing may be kept that was learned from someone who has just withdrawn."""
+    present = set(session.scalars(select(Photo.id).filter_by(study_id=study_id)))
+    if not present >= {photo.id for photo in learned}:
+        raise FoodsegError("A photo was deleted during training; train again.")
+
+
 def get_photo(session: Session, study_id: int, photo_id: int) -> Photo:
     photo = session.get(Photo, photo_id)
     if photo is None or photo.study_id != study_id:
@@ -126,12 +133,6 @@ def drop_if_unused(session: Session, meal_id: int, participant_id: int | None) -
     session.execute(delete(Meal).where(Meal.id == meal_id, ~has_photos))
     has_meals = exists().where(Meal.participant_id == participant_id)
     session.execute(delete(Participant).where(Participant.id == participant_id, ~has_meals))
-
-
-def drop_unused_images(session: Session) -> set[str]:
-    """Returns the hashes, whose files the caller deletes."""
-    unused = delete(Image).where(~exists().where(Photo.sha256 == Image.sha256))
-    return set(session.scalars(unused.returning(Image.sha256)))
 
 
 def _meal(session: Session, study_id: int, details: PhotoDetails) -> Meal:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import and_, delete, exists, func, select
+from sqlalchemy import ColumnElement, and_, delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from foodseg.store.runs import IS_SHOWN
@@ -31,11 +31,15 @@ def set_labels(session: Session, photo_id: int, labels: Iterable[Label]) -> None
     session.add_all(labels)
 
 
-def work_by_meal(session: Session, study_id: int) -> Sequence[Any]:
+def work_by_meal(
+    session: Session, study_id: int, *conditions: ColumnElement[bool]
+) -> Sequence[Any]:
     """(meal id, author, second, seconds), summed over each person's revisions of each meal."""
     group = Photo.meal_id, Revision.author, Revision.second
     query = select(*group, func.sum(Revision.seconds)).select_from(Revision).join(Photo)
-    return session.execute(query.where(Photo.study_id == study_id).group_by(*group)).all()
+    return session.execute(
+        query.where(Photo.study_id == study_id, *conditions).group_by(*group)
+    ).all()
 
 
 def confirmed_looks(session: Session, prediction: Prediction, most: int) -> Sequence[Any]:

@@ -2,7 +2,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from foodseg import names
-from foodseg.errors import FoodsegError
 from foodseg.nutrition.food_table import FNDDS, FPED
 from foodseg.store import food_tables
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
@@ -17,19 +16,13 @@ def find_study(session: Session, name: str) -> Study | None:
     return session.scalar(select(Study).where(Study.key == names.key(name)))
 
 
-def get_study(session: Session, name: str) -> Study:
-    if study := find_study(session, name):
-        return study
-    known = ", ".join(study.name for study in all_studies(session))
-    hint = f"the studies are: {known}" if known else "import a folder to create one"
-    raise FoodsegError(f"There is no study “{name}”; {hint}.")
-
-
 def add_study(session: Session, name: str) -> Study:
     study = Study(name=names.checked(name, "study's name"), key=names.key(name), settings={})
     session.add(study)
     session.flush()
-    latest = {table.source: table for table in food_tables.all_tables(session)}
+    latest = {
+        table.source: table for table in food_tables.all_tables(session) if not table.owner_id
+    }
     for source in latest.keys() & {FNDDS, FPED}:
         food_tables.tie(session, study.id, latest[source])
     session.add(

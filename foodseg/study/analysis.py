@@ -13,11 +13,14 @@ from foodseg.store.database import reading, writing
 from foodseg.store.foods import add_foods
 from foodseg.store.photos import PhotoFile, photo_files
 from foodseg.store.schema.experiment import Item, Prediction, PredictionMaps, Run
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    study_for,
+)
 from foodseg.study.accuracy.tallying import tally_photo
 from foodseg.study.predicting import Picture, Report, Result, predict_each
 from foodseg.study.setups import Setup, current_setup
-from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES, PHOTO_SIDE
+from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE
 
 
 def analyze(study: str, engine: str = DEFAULT_ENGINE, progress: Progress = silent) -> Report:
@@ -32,7 +35,7 @@ def analyze(study: str, engine: str = DEFAULT_ENGINE, progress: Progress = silen
 def start_run(study: str, engine: str, switch: bool = False) -> tuple[Run, Setup, bool]:
     """Create or continue the run for an engine's present setup, and say whether it is shown."""
     with writing() as session:
-        row = get_study(session, study)
+        row = study_for(session, study, INVESTIGATOR)
         setup = current_setup(session, row.id, engine)
         setup.check_ready()
         run = run_for(session, row.id, setup)
@@ -51,9 +54,7 @@ def run_for(session: Session, study_id: int, setup: Setup) -> Run:
         engine=setup.engine,
         fingerprint=setup.fingerprint,
         settings={
-            **({"white_balance": "marker"} if setup.balanced else {}),
-            "revision": ENGINES[setup.engine].revision,
-            "foods": {number: food.phrase for number, food in setup.foods.items()},
+            **setup.settings,
             "versions": {"foodseg": foodseg.__version__}
             | {library: version(library) for library in ("torch", "transformers")},
         },

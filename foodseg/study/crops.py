@@ -18,7 +18,13 @@ from foodseg.store import files, labels, tallies
 from foodseg.store.database import reading, writing
 from foodseg.store.foods import UNIDENTIFIED_NUMBER, food_names
 from foodseg.store.schema.experiment import Photo
-from foodseg.store.studies import get_study
+from foodseg.study.access.actors import author_in
+from foodseg.study.access.rights import (
+    REVIEWER,
+    VIEWER,
+    study_for,
+)
+from foodseg.study.blinding import is_blinded
 from foodseg.study.review_states import Sheet, Start, current_sheet
 from foodseg.study.revising import Edit, record
 from foodseg.study.setups import mark_for
@@ -50,25 +56,33 @@ class BulkReport:
 
 def food_counts(study: str) -> dict[int, int]:
     with reading() as session:
-        return dict(labels.food_counts(session, get_study(session, study).id).most_common())
+        return dict(labels.food_counts(session, study_for(session, study, VIEWER).id).most_common())
 
 
 def crops_of(study: str, food: int, start: int, count: int) -> list[Crop]:
     """Unconfirmed first, and of those the least sure."""
     with reading() as session:
-        found = labels.items_of(session, get_study(session, study).id, food)[start : start + count]
-        return [_crop(session, each.photo_id, each.item, food, _standing(each)) for each in found]
+        found = labels.items_of(session, study_for(session, study, VIEWER).id, food)[
+            start : start + count
+        ]
+        return [
+            _crop(session, each.photo_id, each.item, food, _standing(each))
+            for each in found
+            if _is_shown(session, each.photo_id)
+        ]
 
 
 def most_disputed(study: str, most: int) -> list[Crop]:
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, VIEWER).id
         name_of = food_names(session, study_id)
         photo_ids, shown = tallies.shown_tallies(session, study_id)
         crops: list[Crop] = []
         for index, true, said in Scores(shown).disputes():
-            if said != UNIDENTIFIED_NUMBER and (
-                item := labels.item_of(session, photo_ids[index], true)
+            if (
+                said != UNIDENTIFIED_NUMBER
+                and _is_shown(session, photo_ids[index])
+                and (item := labels.item_of(session, photo_ids[index], true))
             ):
                 caption = f"{name_of[true]}; the model says {name_of[said]}"
                 crops.append(_crop(session, photo_ids[index], item, true, caption, said))
@@ -86,10 +100,13 @@ def decide(study: str, verdicts: Sequence[tuple[Crop, int | None]], author: str)
     for crop, food in verdicts:
         by_photo[crop.photo_id].append((crop, food))
     changed = 0
+    with reading() as session:
+        study_for(session, study, REVIEWER)
+        author = author_in(session, author)
     for photo_id, its_verdicts in by_photo.items():
         with writing() as session:
             photo = session.get(Photo, photo_id)
-            if photo is None or photo.study_id != get_study(session, study).id:
+            if photo is None or photo.study_id != study_for(session, study, REVIEWER).id:
                 continue
             sheet = current_sheet(session, photo)
             if all(crop.seen == _version(sheet) for crop, _ in its_verdicts):
@@ -131,6 +148,10 @@ def _crop(
     )
     picture = encode_jpeg(Image.fromarray(pixels))
     return Crop(photo_id, photo.meal_id, item, food, _version(sheet), picture, caption, said)
+
+
+def _is_shown(session: Session, photo_id: int) -> bool:
+    return not is_blinded(session, session.get_one(Photo, photo_id))
 
 
 def _version(sheet: Sheet) -> tuple[str | None, Start]:

@@ -1,5 +1,7 @@
 """What an import's manifests, weights and folder names say about each photo."""
 
+from pathlib import PurePosixPath
+
 from foodseg import names
 from foodseg.formats.food_folders import are_food_folders, food_of
 from foodseg.formats.food_lists import ListedFood
@@ -12,11 +14,15 @@ from foodseg.nutrition.builtin import builtin_foods
 
 class Descriptions:
     def __init__(
-        self, given: StudyFiles, defaults: PhotoDetails, food_folders: bool | None
+        self,
+        given: StudyFiles,
+        defaults: PhotoDetails,
+        food_folders: bool | None,
+        day_first: bool | None,
     ) -> None:
         self._given, self._defaults = given, defaults
         self._manifests = {
-            table.path: Manifest(table.read(), str(table.path))
+            table.path: Manifest(table.read(), str(table.path), day_first)
             for table in given.tables["manifest"].values()
         }
         self._weights = {
@@ -26,7 +32,7 @@ class Descriptions:
         self._weighed: list[list[Weighed]] = []
         self._entries = [e for each in self._manifests.values() for e in each.entries.values()]
         self._matched: set[ManifestEntry] = set()
-        self._unlisted: list[str] = []
+        self._unlisted: dict[PurePosixPath, str] = {}
         paths = [photo.path for photo in given.photos]
         if food_folders is None:
             everyday = [food.name for food in builtin_foods()]
@@ -43,7 +49,7 @@ class Descriptions:
             if entry := self._manifests[table.path].find(photo.path):
                 self._matched.add(entry)
                 return entry.details.over(self._defaults), [*foods, *entry.foods]
-            self._unlisted.append(photo.path.name)
+            self._unlisted[photo.path] = photo.path.name
         return self._defaults, foods
 
     def weights_of(self, photo: Source) -> list[Weighed]:
@@ -64,7 +70,7 @@ class Descriptions:
         unread = {name for each in self._manifests.values() for name in each.unread_columns}
         remarks = {
             "In the manifest but not imported": absent,
-            "Not in the manifest": self._unlisted,
+            "Not in the manifest": list(self._unlisted.values()),
             "Manifest columns that are not read": sorted(unread),
             "Folder names were taken for foods": [food.name for food in self.folder_foods],
         }

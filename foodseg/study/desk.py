@@ -12,8 +12,13 @@ from foodseg.formats.photos import encode_jpeg
 from foodseg.store import files, photos, revisions, runs
 from foodseg.store.database import reading
 from foodseg.store.schema.experiment import Photo, Prediction
-from foodseg.store.studies import get_study
 from foodseg.study import review_states
+from foodseg.study.access.actors import author_in
+from foodseg.study.access.rights import (
+    REVIEWER,
+    study_for,
+)
+from foodseg.study.blinding import check_not_blinded
 from foodseg.study.hints import apply_hints
 from foodseg.study.review_queue import queue_of
 from foodseg.study.review_states import EDITING_SIDE, Sheet, Start
@@ -27,7 +32,8 @@ def open_meal(
 ) -> dict[str, Any]:
     """Without an id, the first selected meal. `id` is None if there is none."""
     with reading() as session:
-        queue = queue_of(session, study)
+        queue = queue_of(session, study_for(session, study, REVIEWER))
+        reviewer = author_in(session, reviewer)
         progress = {"done": queue.done, "total": len(queue.meals)}
         if meal_id is None:
             meal = next(iter(queue.selected(reviewer, selection, order)), None)
@@ -50,7 +56,8 @@ def open_meal(
 
 def history(study: str, photo_id: int, second: bool) -> list[dict[str, Any]]:
     with reading() as session:
-        photo = photos.get_photo(session, get_study(session, study).id, photo_id)
+        photo = photos.get_photo(session, study_for(session, study, REVIEWER).id, photo_id)
+        check_not_blinded(session, photo, second)
         return [
             {key: getattr(revision, key) for key in ("key", "author", "action", "set_aside")}
             | {"at": f"{revision.created_at.isoformat()}Z"}
@@ -61,7 +68,8 @@ def history(study: str, photo_id: int, second: bool) -> list[dict[str, Any]]:
 def version(study: str, photo_id: int, second: bool, key: str) -> dict[str, Any]:
     """One revision, or with the key START what the review began with."""
     with reading() as session:
-        photo = photos.get_photo(session, get_study(session, study).id, photo_id)
+        photo = photos.get_photo(session, study_for(session, study, REVIEWER).id, photo_id)
+        check_not_blinded(session, photo, second)
         if key == START:
             start = review_states.current_sheet(session, photo, second).start
             return _plain(review_states.starting_sheet(session, photo, start))
@@ -74,7 +82,7 @@ def version(study: str, photo_id: int, second: bool, key: str) -> dict[str, Any]
 def picture(study: str, photo_id: int, kind: str) -> bytes:
     """A JPEG of the photo: at `editing` size, at `full` size, or with its `confidence` map."""
     with reading() as session:
-        photo = photos.get_photo(session, get_study(session, study).id, photo_id)
+        photo = photos.get_photo(session, study_for(session, study, REVIEWER).id, photo_id)
         prediction = runs.shown_prediction(session, photo.id) if kind == "confidence" else None
         maps = prediction.maps if prediction else None
     small = max(photo.image.width, photo.image.height) <= EDITING_SIDE
@@ -95,6 +103,7 @@ def _photo(session: Session, photo: Photo, second: bool) -> dict[str, Any]:
     width, height = review_states.editing_size(photo)
     return {
         **{key: getattr(photo, key) for key in ("id", "sha256", "name", "phase")},
+        "edition": photo.image.edition,
         "width": width,
         "height": height,
         "reduced": width < photo.image.width,

@@ -16,7 +16,10 @@ from foodseg.store import files
 from foodseg.store.database import reading
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
 from foodseg.store.photos import get_photo
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    VIEWER,
+    study_for,
+)
 from foodseg.study.setups import Setup, current_setup, mark_for
 from foodseg.vision.engines import ENGINES, PHOTO_SIDE, Predictor
 from foodseg.vision.prediction import UNIDENTIFIED, Prediction
@@ -63,14 +66,14 @@ class Explanation:
 
 def ready_engines(study: str) -> list[str]:
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, VIEWER).id
         return [name for name in ENGINES if current_setup(session, study_id, name).is_ready]
 
 
 def explain(study: str, engine: str, photo: int | bytes) -> Explanation:
     """With the study's foods and model. `photo` is one of its ids, or a file to keep out of it."""
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, VIEWER).id
         setup = current_setup(session, study_id, engine)
         if isinstance(photo, int):
             photo = files.photo_bytes(get_photo(session, study_id, photo).sha256)

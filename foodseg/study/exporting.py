@@ -26,8 +26,12 @@ from foodseg.store.foods import foods_of
 from foodseg.store.photos import PhotoFile, count_photos, photo_files
 from foodseg.store.runs import shown_prediction
 from foodseg.store.schema.experiment import Photo
-from foodseg.store.studies import get_study
 from foodseg.store.truths import HAS_TRUTH, IS_USABLE, TRUTH_IS_REVIEWED, true_mask
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    allow_export,
+    study_for,
+)
 from foodseg.study.class_tables import ClassTable
 from foodseg.study.setups import current_setup, mark_for
 from foodseg.vision.engines import DEFAULT_ENGINE
@@ -80,8 +84,9 @@ def export(
     for what, given, known in (("format", format, FORMATS), ("source", source, SOURCES)):
         if given not in known:
             raise FoodsegError(f"There is no {what} “{given}”; choose from {', '.join(known)}.")
+    allow_export(study, f"outlines as {format}")
     with reading() as session:  # one view, even while an analysis goes on
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, INVESTIGATOR).id
         kinds: dict[PhotoFile, str] = {}
         for kind, condition in SOURCES[source]:
             kinds = dict.fromkeys(photo_files(session, study_id, condition), kind) | kinds

@@ -8,9 +8,14 @@ from foodseg.errors import FoodsegError
 from foodseg.formats.food_lists import ListedFood, is_background, read_food_list
 from foodseg.nutrition.builtin import builtin_foods, likely
 from foodseg.store import foods as food_store
-from foodseg.store.database import reading, writing
+from foodseg.store.database import reading
 from foodseg.store.schema.experiment import Food
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    VIEWER,
+    changing,
+    study_for,
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class StudyFood:
 
 def listed_foods(study: str) -> list[StudyFood]:
     with reading() as session:
-        stored = food_store.foods_of(session, get_study(session, study).id)
+        stored = food_store.foods_of(session, study_for(session, study, VIEWER).id)
     return [StudyFood(f.number, f.name, f.description, group_of(f)) for f in stored if f.listed]
 
 
@@ -48,8 +53,8 @@ def add_builtin(study: str) -> int:
 def edit_foods(study: str, edits: Iterable[StudyFood]) -> bool:
     """Say whether anything changed. A new name also applies to masks and past results."""
     before = listed_foods(study)
-    with writing() as session:
-        stored = {f.number: f for f in food_store.foods_of(session, get_study(session, study).id)}
+    with changing(study, INVESTIGATOR, "Edited the food list") as (session, row):
+        stored = {f.number: f for f in food_store.foods_of(session, row.id)}
         for edit in edits:
             food, name = stored[edit.number], names.checked(edit.name, "food's name")
             if is_background(ListedFood(name)):
@@ -71,13 +76,13 @@ def edit_foods(study: str, edits: Iterable[StudyFood]) -> bool:
 def remove_foods(study: str, numbers: Iterable[int]) -> None:
     """Stop looking for these foods. Their masks and past results stay."""
     unwanted = set(numbers)
-    with writing() as session:
-        for food in food_store.foods_of(session, get_study(session, study).id):
+    with changing(study, INVESTIGATOR, "Took foods off the list") as (session, row):
+        for food in food_store.foods_of(session, row.id):
             food.listed = food.listed and food.number not in unwanted
 
 
 def _add(study: str, foods: Iterable[ListedFood]) -> int:
     before = len(listed_foods(study))
-    with writing() as session:
-        food_store.add_foods(session, get_study(session, study).id, foods, listed=True)
+    with changing(study, INVESTIGATOR, "Added to the food list") as (session, row):
+        food_store.add_foods(session, row.id, foods, listed=True)
     return len(listed_foods(study)) - before

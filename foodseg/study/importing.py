@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,23 +10,26 @@ from sqlalchemy.orm import Session
 
 from foodseg import names
 from foodseg.errors import FoodsegError, Problem
-from foodseg.formats.annotations.pairing import photo_name, read_annotations
+from foodseg.formats.annotations.pairing import photo_name
 from foodseg.formats.dates import Moment
 from foodseg.formats.manifests import PhotoDetails
 from foodseg.formats.photos import decode_photo
-from foodseg.formats.sources import Source, from_disk, from_uploads
-from foodseg.formats.study_folders import StudyFiles, sort_files, stem_key, unique_name
+from foodseg.formats.sources import Source, from_disk
+from foodseg.formats.study_folders import stem_key, unique_name
 from foodseg.formats.weights import Weighed
 from foodseg.progress import Progress, silent
-from foodseg.store import files, photos
+from foodseg.store import discarding, files, photos, withdrawals
 from foodseg.store.amounts import set_weights
 from foodseg.store.database import reading, writing
 from foodseg.store.foods import add_foods
 from foodseg.store.schema.experiment import Photo
-from foodseg.store.schema.image import Image
-from foodseg.store.studies import add_study, find_study
-from foodseg.study.descriptions import Descriptions
+from foodseg.store.schema.image import Discarded, Image
+from foodseg.store.studies import find_study
+from foodseg.study.access.actors import actor_in
+from foodseg.study.access.rights import EDIT, INVESTIGATOR, log, study_for
+from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.study.imported_masks import ImportedMask, read_mask, save_mask
+from foodseg.study.studies import new_study
 
 _PHOTOS_A_COMMIT = 16
 _DECODERS = min(os.cpu_count() or 1, 4)  # each may hold a 48-megapixel photo
@@ -40,6 +42,7 @@ class ImportReport:
     updated: int = 0  # of those already there, the ones whose details changed
     masks: int = 0  # new or changed
     weighed: int = 0  # photos whose weights were read
+    withdrawn: int = 0  # photos that were left out because their participant has withdrawn
     problems: list[Problem] = field(default_factory=list)  # files that were left out
     notes: list[str] = field(default_factory=list)  # what went in, but not as one might expect
 
@@ -53,55 +56,45 @@ class ImportReport:
             parts.append(f"{self.already_there:,} already in the study")
         if self.updated:
             parts.append(f"details of {self.updated:,} updated")
+        if self.withdrawn:
+            parts.append(f"{self.withdrawn:,} of withdrawn participants left out")
         if self.problems:
             parts.append(f"{names.counted(len(self.problems), 'file')} skipped")
         return "; ".join(parts) + "."
 
 
 def import_folder(
-    study: str, folder: str | Path, food_folders: bool | None = None, progress: Progress = silent
+    study: str,
+    folder: str | Path,
+    food_folders: bool | None = None,
+    progress: Progress = silent,
+    *,
+    day_first: bool | None = None,
+    masks_drawn: str | None = None,
 ) -> ImportReport:
     """Import a folder, a zip or one photo, creating the study if need be.
 
     Args:
         food_folders: whether each photo's folder names its food. By default, if most look so.
+        day_first: how to read 03/04/2027, where no other date settles it.
+        masks_drawn: upright or unturned, on photos that are stored turned. By default, as they fit.
     """
-    return _import(study, from_disk(folder), PhotoDetails(), food_folders, progress)
+    options = ImportOptions(PhotoDetails(), food_folders, day_first, masks_drawn)
+    return import_plan(study, Plan(from_disk(folder), options), progress)
 
 
-def import_uploads(
-    study: str,
-    files: Iterable[tuple[str, bytes]],
-    defaults: PhotoDetails,
-    progress: Progress = silent,
-) -> ImportReport:
-    """Import files given by name and content. `defaults` apply where no manifest says otherwise."""
-    return _import(study, from_uploads(files), defaults, None, progress)
-
-
-def _import(
-    study: str,
-    sources: Iterable[Source],
-    defaults: PhotoDetails,
-    food_folders: bool | None,
-    progress: Progress,
-) -> ImportReport:
-    """A bad table stops it before it starts; a bad photo or mask is skipped."""
-    given = sort_files(sources)
-    tables = given.tables["classes"], given.tables["weights"]
-    if not any((given.photos, given.masks, given.json_files, *tables, given.problems)):
-        raise FoodsegError("There are no photos to import there.")
-    importer = _Importer(study, given, defaults.checked(), food_folders)
+def import_plan(study: str, plan: Plan, progress: Progress = silent) -> ImportReport:
+    """A bad photo or mask is skipped."""
+    importer = _Importer(study, plan)
     with ThreadPoolExecutor(_DECODERS) as decoders:
-        for start in range(0, len(given.photos), _PHOTOS_A_COMMIT):
-            progress("Importing photos", start, len(given.photos))
-            ready = list(
-                decoders.map(importer.read, given.photos[start : start + _PHOTOS_A_COMMIT])
-            )
+        for start in range(0, len(plan.photos), _PHOTOS_A_COMMIT):
+            progress("Importing photos", start, len(plan.photos))
+            ready = list(decoders.map(importer.read, plan.photos[start : start + _PHOTOS_A_COMMIT]))
             with writing() as session:
                 for arrival in ready:
                     importer.save(session, arrival)
-    progress("Importing photos", len(given.photos), len(given.photos))
+    progress("Importing photos", len(plan.photos), len(plan.photos))
+    discarding.purge()
     return importer.finish()
 
 
@@ -114,16 +107,17 @@ class _Arrival:
 
 
 class _Importer:
-    def __init__(
-        self, study: str, given: StudyFiles, defaults: PhotoDetails, food_folders: bool | None
-    ) -> None:
-        self._annotations = read_annotations(given)
-        given.photos += self._annotations.embedded_photos
-        self._report = ImportReport(problems=given.problems + self._annotations.problems)
-        self._described = Descriptions(given, defaults, food_folders)
+    def __init__(self, study: str, plan: Plan) -> None:
+        self._annotations, self._described = plan.annotations, plan.described
+        self._drawn = plan.options.masks_drawn
+        self._report = ImportReport(problems=list(plan.problems))
         listed = self._annotations.foods + self._described.folder_foods
         with writing() as session:
-            self._study_id = (find_study(session, study) or add_study(session, study)).id
+            if actor_in(session).admin and not find_study(session, study):
+                new_study(session, study)
+            row = study_for(session, study, INVESTIGATOR)
+            log(session, EDIT, f"Began to import {names.counted(len(plan.photos), 'photo')}", row)
+            self._study_id = row.id
             # A manifest's foods are a diary's, and no reason to look for them in every photo.
             rows = add_foods(session, self._study_id, listed, listed=True)
             rows |= add_foods(session, self._study_id, self._described.manifest_foods, listed=False)
@@ -133,10 +127,13 @@ class _Importer:
         """The slow part, safe on any thread: decode, and write the photo's files."""
         arrival, at_fault = _Arrival(source), source.path
         try:
-            arrival.image = _stored_image(self._study_id, source)
+            participant = self._described.of(source)[0].participant
+            arrival.image = _stored_image(self._study_id, source, participant)
+            if arrival.image is None:
+                return arrival
             if drawing := self._annotations.by_photo.get(source.path):
                 at_fault = drawing.file
-                arrival.mask = read_mask(drawing, arrival.image, self._numbers)
+                arrival.mask = read_mask(drawing, arrival.image, self._numbers, self._drawn)
         except FoodsegError as error:
             arrival.problem = Problem(str(at_fault), str(error))
         return arrival
@@ -144,9 +141,17 @@ class _Importer:
     def save(self, session: Session, arrival: _Arrival) -> None:
         if arrival.problem:
             self._report.problems.append(arrival.problem)
-        if arrival.image is None:
-            return
         name, (details, foods) = arrival.source.path.name, self._described.of(arrival.source)
+        # Asked again, since they may have withdrawn while it was decoded.
+        if not arrival.image or withdrawals.is_barred(
+            session, self._study_id, details.participant or arrival.image.sha256
+        ):
+            self._report.withdrawn += not (arrival.problem and not arrival.image)
+            if arrival.image:
+                session.add(Discarded(sha256=arrival.image.sha256))
+            return
+        if not files.has_photo(arrival.image.sha256):  # purged meanwhile, with another study
+            files.save_photo(arrival.image.sha256, decode_photo(arrival.source.read()).image)
         copies = photos.copies_of(session, self._study_id, arrival.image.sha256)
         photo = _same_photo(copies, name, details)
         if photo:
@@ -173,7 +178,9 @@ class _Importer:
                     photo = photos.photo_named(session, self._study_id, stem_key(name))
                     if photo is None:
                         raise FoodsegError(f"There is no photo for {name}, here or in the study.")
-                    self._save_mask(session, photo, read_mask(drawing, photo.image, self._numbers))
+                    self._save_mask(
+                        session, photo, read_mask(drawing, photo.image, self._numbers, self._drawn)
+                    )
             except FoodsegError as error:
                 self._report.problems.append(Problem(str(drawing.file), str(error)))
         self._report.notes += self._described.notes()
@@ -214,10 +221,13 @@ class _Importer:
         self._report.notes.append(f"{source.path} {remark}.")
 
 
-def _stored_image(study_id: int, source: Source) -> Image:
+def _stored_image(study_id: int, source: Source, participant: str | None) -> Image | None:
+    """None if it is a withdrawn participant's."""
     data = source.read()
     sha256 = hashlib.sha256(data).hexdigest()
     with reading() as session:
+        if withdrawals.is_barred(session, study_id, participant or sha256):
+            return None
         known = session.get(Image, sha256)
         namesake = photos.photo_named(session, study_id, stem_key(source.path.name))
     if known and files.has_photo(sha256):
@@ -225,7 +235,7 @@ def _stored_image(study_id: int, source: Source) -> Image:
     if namesake and files.has_photo(namesake.sha256) and files.photo_bytes(namesake.sha256) == data:
         return namesake.image  # foodseg's own export, come back
     decoded = decode_photo(data)
-    files.save_photo(sha256, decoded.image)
+    files.save_photo(sha256, decoded.image, known.blacked_out if known else ())
     width, height = decoded.size
     return Image(
         sha256=sha256,
@@ -262,7 +272,7 @@ def _add_photo(
     unique = unique_name(name, lambda key: bool(photos.photo_named(session, study_id, key)))
     photo = Photo(
         study_id=study_id,
-        image=session.merge(image),
+        image=session.get(Image, image.sha256) or session.merge(image),
         original_name=name,
         name=unique,
         stem_key=stem_key(unique),

@@ -11,12 +11,17 @@ from typing import Any
 from filelock import FileLock, Timeout
 from sqlalchemy.orm import Session
 
-from foodseg.locations import data_folder
-from foodseg.store import jobs
-from foodseg.store.database import reading, writing
+from foodseg.locations import PRIVATE, data_folder
+from foodseg.store import discarding, jobs
+from foodseg.store.database import reading
 from foodseg.store.schema.base import utc_now
 from foodseg.store.schema.experiment import Job
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    VIEWER,
+    changing,
+    study_for,
+)
 from foodseg.vision.engines import DEFAULT_ENGINE
 
 ANALYZE, TRAIN, COMPARE, SCORE, VALIDATE = "analyze", "train", "compare", "score", "validate"
@@ -31,7 +36,7 @@ class Activity:
 
 def start_analysis(study: str) -> None:
     with reading() as session:
-        engine = get_study(session, study).engine
+        engine = study_for(session, study, VIEWER).engine
     _submit(study, ANALYZE, {"engine": engine})
 
 
@@ -58,20 +63,22 @@ def start_portion_training(study: str) -> None:
 
 def retry(study: str) -> None:
     """Ask again for the work that ended last."""
-    if job := activity(study).last_ended:
+    with reading() as session:
+        job = jobs.last_ended_job(session, study_for(session, study, INVESTIGATOR).id)
+    if job:
         _submit(study, job.kind, job.options)
 
 
 def cancel(study: str) -> None:
     """Stop the study's work. What is finished stays."""
-    with writing() as session:
-        for job in jobs.open_jobs(session, get_study(session, study).id):
+    with changing(study, INVESTIGATOR, "Cancelled background work") as (session, row):
+        for job in jobs.open_jobs(session, row.id):
             job.state, job.ended_at = "cancelled", utc_now()
 
 
 def activity(study: str) -> Activity:
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, VIEWER).id
         found = Activity(jobs.open_jobs(session, study_id), jobs.last_ended_job(session, study_id))
     if found.open:
         worker_process.ensure_running()
@@ -80,6 +87,7 @@ def activity(study: str) -> Activity:
 
 def resume() -> None:
     """Carry on with whatever was unfinished when foodseg last stopped."""
+    discarding.purge()
     with reading() as session:
         unfinished = jobs.open_jobs(session)
     if unfinished:
@@ -95,12 +103,12 @@ def enqueue(session: Session, study_id: int, kind: str, options: dict[str, Any])
 
 def worker_lock() -> FileLock:
     """Held by the one worker. The system frees it however that process ends."""
-    return FileLock(data_folder() / "worker.lock")
+    return FileLock(data_folder() / "worker.lock", mode=PRIVATE)
 
 
 def _submit(study: str, kind: str, options: dict[str, Any]) -> None:
-    with writing() as session:
-        enqueue(session, get_study(session, study).id, kind, options)
+    with changing(study, INVESTIGATOR, f"Started background work: {kind}") as (session, row):
+        enqueue(session, row.id, kind, options)
     worker_process.ensure_running()
 
 
@@ -118,12 +126,13 @@ class _WorkerProcess:
                     pass
             except Timeout:
                 return
-            with (data_folder() / "worker.log").open("ab") as log:
+            (file := data_folder() / "worker.log").touch(PRIVATE)
+            with file.open("ab") as output:
                 self._child = subprocess.Popen(
                     [sys.executable, "-P", "-m", "foodseg.study.worker"],
                     stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
+                    stdout=output,
+                    stderr=output,
                     env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 )
 

@@ -13,8 +13,13 @@ from foodseg.store import models, runs
 from foodseg.store.database import reading, writing
 from foodseg.store.photos import count_photos
 from foodseg.store.schema.experiment import Model
-from foodseg.store.studies import get_study
 from foodseg.store.truths import HAS_TRUTH
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    VIEWER,
+    changing,
+    study_for,
+)
 from foodseg.study.accuracy.evaluation import Evaluation, side_by_side
 from foodseg.study.accuracy.sources import source_of_run
 from foodseg.study.analysis import analyze_where, run_for
@@ -50,7 +55,7 @@ class Comparison:
 def choices(study: str) -> tuple[list[Choice], Choice]:
     """All of them, latest first, and the one in use."""
     with reading() as session:
-        row = get_study(session, study)
+        row = study_for(session, study, VIEWER)
         found = [Choice(None, f"{DEFAULT_ENGINE}, names alone")] + [
             Choice(
                 model.id,
@@ -60,6 +65,7 @@ def choices(study: str) -> tuple[list[Choice], Choice]:
             )
             for engine in ENGINES
             for number, model in enumerate(models.models_of(session, row.id, engine), start=1)
+            if not model.retired
         ]
         in_use = models.chosen_model(session, row.id, row.engine)
     found.sort(key=lambda choice: -(choice.id or 0))
@@ -68,8 +74,7 @@ def choices(study: str) -> tuple[list[Choice], Choice]:
 
 def use(study: str, model_id: int | None) -> None:
     """Later analyses use it, with its engine. Reviewed work stays as it is."""
-    with writing() as session:
-        row = get_study(session, study)
+    with changing(study, INVESTIGATOR, "Chose the model to use") as (session, row):
         setup = _setup(session, row.id, model_id)
         row.engine = setup.engine
         models.choose(session, row.id, setup.engine, setup.model)
@@ -78,7 +83,7 @@ def use(study: str, model_id: int | None) -> None:
 def comparison(study: str, model_ids: tuple[int | None, int | None]) -> Comparison:
     fair = _fair(model_ids)
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, VIEWER).id
         photos, both = count_photos(session, study_id, *fair), []
         for model_id in model_ids:
             fingerprint = _setup(session, study_id, model_id).fingerprint
@@ -102,7 +107,7 @@ def compare(
     report = ComparingReport()
     for model_id in model_ids:
         with writing() as session:
-            row = get_study(session, study)
+            row = study_for(session, study, INVESTIGATOR)
             setup = _setup(session, row.id, model_id)
             run, in_use = (
                 run_for(session, row.id, setup),
@@ -131,5 +136,7 @@ def _setup(session: Session, study_id: int, model_id: int | None) -> Setup:
     model = session.get(Model, model_id) if model_id else None
     if model_id and (model is None or model.study_id != study_id):
         raise FoodsegError("That model is not one of this study's.")
+    if model and model.retired:
+        raise FoodsegError("That model was retired when a participant withdrew.")
     engine = model.engine if model else DEFAULT_ENGINE
     return replace(current_setup(session, study_id, engine), model=model)

@@ -14,7 +14,10 @@ from foodseg.formats.masks import encode_runs
 from foodseg.store import files, photos
 from foodseg.store.database import reading
 from foodseg.store.schema.experiment import Photo
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    REVIEWER,
+    study_for,
+)
 from foodseg.study.review_states import RowId, editing_size
 
 if TYPE_CHECKING:
@@ -58,7 +61,7 @@ def _log_odds(sha256: str, clicks: "tuple[Click, ...]", box: "Frame | None") -> 
 
 def _photo(study: str, photo_id: int) -> Photo:
     with reading() as session:
-        return photos.get_photo(session, get_study(session, study).id, photo_id)
+        return photos.get_photo(session, study_for(session, study, REVIEWER).id, photo_id)
 
 
 @cache

@@ -17,6 +17,7 @@ from foodseg.store.revisions import latest
 from foodseg.store.runs import shown_prediction
 from foodseg.store.schema.experiment import Photo, Prediction
 from foodseg.store.truths import true_mask
+from foodseg.study.blinding import is_blinded
 from foodseg.study.review_states import Sheet, sheet_of
 from foodseg.study.setups import mark_for
 
@@ -42,10 +43,11 @@ class PhotoView:
         self.details: PhotoDetails = details_of(photo)
         self.items: list[ItemView] | None = None  # None until it is analysed
         self._sha256, self._food_names = photo.sha256, food_names
-        self._truth = true_mask(session, photo.id)
+        blinded = is_blinded(session, photo)
+        self._truth = None if blinded else true_mask(session, photo.id)
         prediction = shown_prediction(session, photo.id)
         self._maps = prediction.maps if prediction else None
-        if revision := latest(session, photo.id):
+        if not blinded and (revision := latest(session, photo.id)):
             self._show_review(sheet_of(revision))
         elif prediction:
             self._show_prediction(prediction)

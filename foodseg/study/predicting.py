@@ -59,10 +59,33 @@ def predict_each(
                 loaded.append((subject, load(subject)))
             except FoodsegError as error:
                 problems.append(Problem(name(subject), str(error)))
-        predictions = predictor.predict([picture.pixels for _, picture in loaded])
-        for (subject, picture), prediction in zip(loaded, predictions, strict=True):
-            yield Result(subject, picture, prediction, enlarge(prediction.item_map, picture.size))
+        yield from _results(predictor, loaded, name, problems)
     progress("Analysing photos", len(subjects), len(subjects))
+
+
+def _results(
+    predictor: Predictor,
+    loaded: list[tuple[T, Picture]],
+    name: Callable[[T], str],
+    problems: list[Problem],
+) -> list[Result[T]]:
+    """A batch that fails, as for lack of memory, is halved until the photo at fault is alone."""
+    try:
+        predictions = predictor.predict([picture.pixels for _, picture in loaded])
+    except (FoodsegError, OSError):  # a missing model or a full disk would fail every photo
+        raise
+    except Exception as error:
+        if len(loaded) <= 1:
+            reason = f"The engine failed on it ({type(error).__name__})."
+            problems.extend(Problem(name(subject), reason) for subject, _ in loaded)
+            return []
+    else:
+        return [
+            Result(subject, picture, prediction, enlarge(prediction.item_map, picture.size))
+            for (subject, picture), prediction in zip(loaded, predictions, strict=True)
+        ]
+    halves = loaded[: len(loaded) // 2], loaded[len(loaded) // 2 :]
+    return [result for half in halves for result in _results(predictor, half, name, problems)]
 
 
 @dataclass

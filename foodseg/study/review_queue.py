@@ -8,16 +8,22 @@ from datetime import date, time
 from itertools import cycle
 from typing import Any
 
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
 from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.store import meals as meal_store
 from foodseg.store import revisions
-from foodseg.store.database import reading, writing
+from foodseg.store.database import reading
 from foodseg.store.meals import PhotoStage
-from foodseg.store.schema.experiment import REVIEWED
-from foodseg.store.studies import get_study
+from foodseg.store.schema.experiment import REVIEWED, Study
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    VIEWER,
+    changing,
+    study_for,
+)
 
 ORDERS = {"day": "By participant and day", "doubt": "Least confident first"}
 SELECTIONS = {"waiting": "Waiting for me", "flagged": "Flagged", "all": "All meals"}
@@ -128,16 +134,15 @@ class Queue:
 
 def read_queue(study: str) -> Queue:
     with reading() as session:
-        return queue_of(session, study)
+        return queue_of(session, study_for(session, study, VIEWER))
 
 
-def queue_of(session: Session, study: str) -> Queue:
-    row = get_study(session, study)
+def queue_of(session: Session, row: Study, *conditions: ColumnElement[bool]) -> Queue:
     meals: dict[int, QueuedMeal] = {}
-    for details, photo in meal_store.photo_stages(session, row.id):
+    for details, photo in meal_store.photo_stages(session, row.id, *conditions):
         double = details.id * 61 % 100 < row.double_share  # 61 spreads any share evenly
         meals.setdefault(details.id, QueuedMeal(*details, double)).photos.append(photo)
-    for meal_id, author, second, seconds in revisions.work_by_meal(session, row.id):
+    for meal_id, author, second, seconds in revisions.work_by_meal(session, row.id, *conditions):
         meal = meals[meal_id]
         (meal.second_reviewers if second else meal.reviewers).append(author)
         meal.seconds += 0 if second else seconds
@@ -150,9 +155,9 @@ def assign(study: str, participants: Sequence[str], reviewers: Sequence[str]) ->
     No participants means all; no reviewers means that anyone may take them.
     """
     turns = cycle([names.checked(name, "reviewer's name") for name in reviewers] or [""])
-    with writing() as session:
+    with changing(study, INVESTIGATOR, "Assigned meals") as (session, row):
         days = defaultdict(list)
-        for meal in queue_of(session, study).meals:
+        for meal in queue_of(session, row).meals:
             if not meal.done and (not participants or meal.participant in participants):
                 days[(meal.participant, meal.day) if meal.participant else meal.id].append(meal.id)
         for meal_ids in days.values():
@@ -163,8 +168,8 @@ def assign(study: str, participants: Sequence[str], reviewers: Sequence[str]) ->
 def set_double_share(study: str, per_cent: int) -> None:
     if not 0 <= per_cent <= 100:
         raise FoodsegError("The share for double review must be from 0 to 100 per cent.")
-    with writing() as session:
-        get_study(session, study).double_share = per_cent
+    with changing(study, INVESTIGATOR, f"Set double review to {per_cent}%") as (_, row):
+        row.double_share = per_cent
 
 
 def _is_selected(meal: QueuedMeal, reviewer: str, selection: str) -> bool:

@@ -20,7 +20,7 @@ EDITING_SIDE = 1600
 MAX_ITEM_ID = 255
 Text = Annotated[str, Field(max_length=5000)]
 Share = Annotated[float, Field(ge=0, le=1)]
-RowId = Annotated[int, Field(ge=1, lt=2**53)]
+RowId = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class ReviewedItem(BaseModel):

@@ -7,16 +7,22 @@ from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
 from foodseg import names
-from foodseg.errors import FoodsegError
+from foodseg.errors import DeniedError, FoodsegError
 from foodseg.formats.masks import decode_runs, encode_mask, ids_in
 from foodseg.store import photos, revisions, tallies
 from foodseg.store.database import writing
 from foodseg.store.foods import food_names
 from foodseg.store.schema.base import utc_now
-from foodseg.store.schema.experiment import Photo, Prediction, Truth
+from foodseg.store.schema.experiment import Photo, Prediction, Study, Truth
 from foodseg.store.schema.review import Label, Revision
-from foodseg.store.studies import get_study
 from foodseg.store.truths import add_truth
+from foodseg.study.access.actors import author_in
+from foodseg.study.access.rights import (
+    EDIT,
+    REVIEWER,
+    log,
+    study_for,
+)
 from foodseg.study.accuracy.tallying import tally_photo
 from foodseg.study.intake.meals import settle
 from foodseg.study.review_states import (
@@ -50,11 +56,14 @@ class Outcome:
 
 def save_edit(study: str, photo_id: int, edit: Edit) -> Outcome:
     with writing() as session:
-        photo = photos.get_photo(session, get_study(session, study).id, photo_id)
+        photo = photos.get_photo(session, study_for(session, study, REVIEWER).id, photo_id)
         return record(session, photo, edit)
 
 
 def record(session: Session, photo: Photo, edit: Edit) -> Outcome:
+    author = names.checked(author_in(session, edit.author), "reviewer's name")
+    if names.key(author) != names.key(edit.author):
+        raise DeniedError("This edit is someone else's.")
     newest = revisions.latest(session, photo.id, edit.second)
     revision = revisions.by_key(session, photo.id, edit.key)
     if revision is None:
@@ -64,14 +73,17 @@ def record(session: Session, photo: Photo, edit: Edit) -> Outcome:
             photo_id=photo.id,
             second=edit.second,
             set_aside=newest is not None and newest.key != edit.parent,
-            author=names.checked(edit.author, "reviewer's name"),
-            action=edit.action,
+            author=author,
+            action=names.tidy(edit.action),
             seconds=edit.seconds,
             state=sheet.state.model_dump(mode="json"),
             item_map=encode_mask(sheet.item_map),
             **sheet.start.model_dump(),
         )
         session.add(revision)
+        did = f"{'Set aside, on' if revision.set_aside else 'On'} photo {photo.id}"
+        what = "second review" if edit.second else revision.action
+        log(session, EDIT, f"{did}: {what}", session.get_one(Study, photo.study_id), author)
         if not revision.set_aside:
             _take_effect(session, photo, sheet, revision)
             if sheet.state.accepted:

@@ -22,7 +22,10 @@ from foodseg.nutrition.builtin import builtin_foods
 from foodseg.progress import Progress, silent
 from foodseg.store.database import reading
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    study_for,
+)
 from foodseg.study.class_tables import ClassTable
 from foodseg.study.intake.estimating import Estimator, Outline, Scale, camera_scale, marker_scale
 from foodseg.study.intake.food_book import builtin_facts
@@ -93,7 +96,7 @@ def _setup(foods: str | Path | None, study: str | None, engine: str) -> Setup:
         raise FoodsegError("Give either a food list or a study, not both.")
     if study is not None:
         with reading() as session:
-            return current_setup(session, get_study(session, study).id, engine)
+            return current_setup(session, study_for(session, study, INVESTIGATOR).id, engine)
     if foods is None:
         return setup_without_study(engine, builtin_foods())
     table = Path(foods).expanduser()
@@ -112,7 +115,7 @@ def _estimator(setup: Setup, study: str | None) -> Estimator:
     if study is None:
         return Estimator({n: builtin_facts(name) for n, name in name_of.items()}, IntakeSettings())
     with reading() as session:
-        return Estimator.of(session, get_study(session, study), name_of)
+        return Estimator.of(session, study_for(session, study, INVESTIGATOR), name_of)
 
 
 def _find_photos(locations: Iterable[str | Path], out: str | Path, report: Report) -> list[_Named]:

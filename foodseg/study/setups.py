@@ -1,9 +1,9 @@
 """What an analysis uses: an engine, a food list and perhaps a model."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sqlalchemy.orm import Session
@@ -44,13 +44,17 @@ class Setup:
         return self.fingerprint, self.foods, self.model and self.model.created_at
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """As a run stores them."""
+        return {
+            **({"white_balance": "marker"} if self.balanced else {}),
+            "revision": ENGINES[self.engine].revision,
+            "foods": {number: food.phrase for number, food in self.foods.items()},
+        }
+
+    @property
     def fingerprint(self) -> str:
-        """Equal for setups that give equal results."""
-        phrases = [(number, food.phrase) for number, food in self.foods.items()]
-        parts = self.engine, ENGINES[self.engine].revision, self.model and self.model.id, phrases
-        return hashlib.sha256(
-            json.dumps((*parts, "balanced") if self.balanced else parts).encode()
-        ).hexdigest()
+        return fingerprint_of(self.engine, self.model.id if self.model else None, self.settings)
 
     @property
     def is_ready(self) -> bool:
@@ -67,6 +71,8 @@ class Setup:
         if self.model:
             with reading() as session:
                 weights = model_weights(session, self.model.id)
+            if not weights:
+                raise FoodsegError("That model was retired when a participant withdrew.")
         progress("Loading the models", 0, 0)
         foods = [Food(number, food.phrase) for number, food in self.foods.items()]
         predictor = load_engine(self.engine).predictor(foods, weights, progress)
@@ -88,6 +94,13 @@ class _Balanced:
         return self.inner.explain(white_balanced(photo))
 
 
+def fingerprint_of(engine: str, model_id: int | None, settings: dict[str, Any]) -> str:
+    """Equal for setups that give equal results."""
+    phrases = [(int(number), phrase) for number, phrase in settings["foods"].items()]
+    balanced = ["balanced"] * ("white_balance" in settings)
+    return names.digest(json.dumps([engine, settings["revision"], model_id, phrases, *balanced]))
+
+
 def current_setup(session: Session, study_id: int, engine: str) -> Setup:
     """The study's list, or the built-in one if it has none, and the model in use."""
     check_engine(engine)
@@ -100,11 +113,11 @@ def current_setup(session: Session, study_id: int, engine: str) -> Setup:
 
 
 def setup_of(session: Session, run: Run) -> Setup | None:
-    """What continues a run. None if its engine has changed since."""
+    """What continues a run. None if its engine has changed since, or its model is retired."""
     foods = {int(number): ListedFood(phrase) for number, phrase in run.settings["foods"].items()}
     model = session.get(Model, run.model_id) if run.model_id else None
     setup = Setup(run.engine, foods, model, "white_balance" in run.settings)
-    return setup if setup.fingerprint == run.fingerprint else None
+    return setup if setup.fingerprint == run.fingerprint and not (model and model.retired) else None
 
 
 def setup_without_study(engine: str, foods: Iterable[ListedFood]) -> Setup:

@@ -2,12 +2,25 @@
 
 from dataclasses import dataclass
 
+from sqlalchemy.orm import Session
+
 from foodseg.errors import FoodsegError
-from foodseg.store import files, models, photos, runs, studies
+from foodseg.store import discarding, models, photos, runs, studies
 from foodseg.store.amounts import IS_WEIGHED
 from foodseg.store.database import reading, writing
-from foodseg.store.schema.experiment import REVIEWED, Photo
+from foodseg.store.schema.experiment import REVIEWED, Photo, Study
 from foodseg.store.truths import HAS_LIST, HAS_TRUTH
+from foodseg.study.access.rights import (
+    DELETION,
+    EDIT,
+    INVESTIGATOR,
+    VIEWER,
+    changing,
+    log,
+    require_admin,
+    study_for,
+    visible_studies,
+)
 from foodseg.study.setups import current_setup
 
 
@@ -26,33 +39,41 @@ class StudySummary:
 
 def study_names() -> list[str]:
     with reading() as session:
-        return [study.name for study in studies.all_studies(session)]
+        return [study.name for study in visible_studies(session)]
 
 
 def create_study(name: str) -> str:
     """Returns the name as stored."""
     with writing() as session:
+        require_admin(session)
         if existing := studies.find_study(session, name):
             raise FoodsegError(f"There is already a study called “{existing.name}”.")
-        return studies.add_study(session, name).name
+        return new_study(session, name).name
+
+
+def new_study(session: Session, name: str) -> Study:
+    require_admin(session)
+    study = studies.add_study(session, name)
+    log(session, EDIT, "Created the study", study)
+    return study
 
 
 def delete_study(study: str) -> None:
-    with writing() as session:
-        session.delete(studies.get_study(session, study))
+    with changing(study, INVESTIGATOR, "Deleted the study", DELETION) as (session, row):
         session.flush()
-        unused = photos.drop_unused_images(session)
-    files.delete_photos(unused)
+        session.delete(row)
+        discarding.discard_unused_images(session)
+    discarding.purge()
 
 
 def has_masks(study: str) -> bool:
     with reading() as session:
-        return photos.any_photo(session, studies.get_study(session, study).id, HAS_TRUTH)
+        return photos.any_photo(session, study_for(session, study, VIEWER).id, HAS_TRUTH)
 
 
 def summarise(study: str) -> StudySummary:
     with reading() as session:
-        row = studies.get_study(session, study)
+        row = study_for(session, study, VIEWER)
         study_id, setup = row.id, current_setup(session, row.id, row.engine)
         run = runs.find_run(session, study_id, setup.fingerprint)
         total = photos.count_photos(session, study_id)

@@ -21,8 +21,13 @@ from foodseg.store.labels import labelled_foods
 from foodseg.store.models import add_model, choose
 from foodseg.store.photos import PhotoFile, count_photos, owner, photo_files, photo_foods
 from foodseg.store.schema.experiment import Study
-from foodseg.store.studies import get_study
 from foodseg.store.truths import HAS_LIST, HAS_TRUTH, true_mask, truth_ids
+from foodseg.study.access.rights import (
+    EDIT,
+    INVESTIGATOR,
+    log,
+    study_for,
+)
 from foodseg.study.intake.portion_training import PortionsReport, train_portions
 from foodseg.vision.engines import DEFAULT_ENGINE, ENGINES, PHOTO_SIDE, check_engine, load_engine
 from foodseg.vision.marker import white_balanced
@@ -65,9 +70,9 @@ def train(
     if not 0 <= hold_out < 100:
         raise FoodsegError("The share to keep aside must be at least 0 and below 100 per cent.")
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, INVESTIGATOR).id
         masked, listed = labelled_photos(session, study_id, engine)
-        is_ours = engine == get_study(session, study).engine
+        is_ours = engine == study_for(session, study, INVESTIGATOR).engine
         weighed = count_photos(session, study_id, IS_WEIGHED) if is_ours else 0
     if weighed and not masked + listed:
         return TrainingReport(0, 0).with_portions(train_portions(study, progress))
@@ -83,11 +88,13 @@ def train(
     weights, photos = learn(study_id, engine, chosen, progress)
     report = TrainingReport(len(photos), len(masked + listed) - len(chosen))
     with writing() as session:
-        get_study(session, study)  # which may have been deleted meanwhile
+        log(session, EDIT, f"Trained a {engine} model", study_for(session, study, INVESTIGATOR))
         choose(session, study_id, engine, add_model(session, study_id, engine, weights, photos))
         if from_lists := set(photos) - set(masked):
             report.from_lists, report.listed = len(from_lists), _list_foods(session, study_id)
-    report.problems = [Problem(p.name, files.GONE) for p in sorted(set(chosen) - set(photos))]
+    report.problems = [
+        Problem(p.name, str(files.fault_of(p.sha256))) for p in sorted(set(chosen) - set(photos))
+    ]
     return (
         report.with_portions(train_portions(study, progress))
         if weighed >= FEWEST_PLATES
@@ -108,8 +115,8 @@ def labelled_photos(
 def learn(
     study_id: int, engine: str, chosen: Sequence[PhotoFile], progress: Progress
 ) -> tuple[bytes, list[PhotoFile]]:
-    """A model's weights, and the photos that it learned from: those whose files are there."""
-    photos = [photo for photo in chosen if files.has_photo(photo.sha256)]
+    """A model's weights, and the photos that it learned from: those whose files are sound."""
+    photos = [photo for photo in chosen if not files.fault_of(photo.sha256)]
     photos.sort(key=lambda photo: (photo.sha256, photo.id))
     with reading() as session:
         balanced = session.get_one(Study, study_id).has_marker
@@ -126,7 +133,10 @@ def learn(
         for pixels in [partial(_pixels, photo, balanced)]
     ]
     cache = files.feature_cache(engine + "-balanced" * balanced, ENGINES[engine].features)
-    return load_engine(engine).fit(examples, cache, progress), photos
+    try:
+        return load_engine(engine).fit(examples, cache, progress), photos
+    finally:  # a photo may have been deleted while it was being studied
+        files.delete_features([p.sha256 for p in photos if not files.has_photo(p.sha256)])
 
 
 def held_out(photos: Sequence[PhotoFile], per_cent: float) -> set[bytes]:

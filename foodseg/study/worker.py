@@ -10,7 +10,7 @@ import psutil
 from filelock import Timeout
 
 from foodseg import names
-from foodseg.errors import FoodsegError
+from foodseg.errors import FoodsegError, in_words
 from foodseg.store.database import reading, writing
 from foodseg.store.jobs import open_jobs, update_open_job
 from foodseg.store.models import chosen_model
@@ -108,7 +108,7 @@ def _attempt(job: Job, study: str) -> tuple[str, str]:
     try:
         report = _WORK[job.kind](study, **job.options, progress=_Reporter(job.id))
     except (FoodsegError, OSError) as error:
-        return "failed", str(error)
+        return "failed", in_words(error)
     except Exception:
         logging.exception("A job failed")
         return "failed", "Something went wrong; worker.log in the data folder has the details."

@@ -10,11 +10,11 @@ from foodseg.ui.messages import plain, rerun_saying
 REFRESH_SECONDS = 1
 
 
-def show(study: str) -> None:
+def show(study: str, manages: bool) -> None:
     activity = jobs.activity(study)
     if activity.open:
-        _follow(study)
-    elif (ended := activity.last_ended) and ended.state == "failed":
+        _follow(study, manages)
+    elif manages and (ended := activity.last_ended) and ended.state == "failed":
         _show_failure(study, ended.id, ended.message)
 
 
@@ -24,7 +24,7 @@ def live(study: str, draw: Callable[[str], None]) -> None:
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
-def _follow(study: str) -> None:
+def _follow(study: str, manages: bool) -> None:
     activity = jobs.activity(study)
     if not activity.open:
         if (ended := activity.last_ended) and ended.state == "done":
@@ -37,7 +37,7 @@ def _follow(study: str) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         share = min(job.done / (job.total or 1), 1.0)
         st.progress(share, f"{plain(text)} :gray[· You can close this tab; the work goes on.]")
-        if st.button("Cancel"):
+        if manages and st.button("Cancel"):
             jobs.cancel(study)
             rerun_saying("Cancelled. What was finished is kept.")
 

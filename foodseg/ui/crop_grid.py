@@ -6,7 +6,7 @@ import streamlit as st
 
 from foodseg.study import crops
 from foodseg.study.crops import Crop
-from foodseg.ui.messages import plain
+from foodseg.ui.messages import link_to, plain
 
 
 def ask_verdicts(study: str, shown: Sequence[Crop], name_of: dict[int, str], reviewer: str) -> None:
@@ -52,8 +52,4 @@ def ask_verdicts(study: str, shown: Sequence[Crop], name_of: dict[int, str], rev
                 with st.container(key=f"crop-{crop.photo_id}-{crop.item}", gap="xxsmall"):
                     st.image(crop.picture, width="stretch", alt=name_of[crop.food])
                     st.checkbox(plain(crop.caption), key=key(crop))
-                    st.page_link(
-                        "pages/review.py",
-                        label="Open meal",
-                        query_params={"meal": str(crop.meal_id)},
-                    )
+                    link_to("review", "Open meal", meal=str(crop.meal_id))

@@ -1,14 +1,19 @@
 """What surrounds every page: the style, the choice of study, and its work in progress."""
 
 import getpass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from foodseg import names
-from foodseg.errors import FoodsegError
+from foodseg.errors import FoodsegError, SignedOutError, in_words
+from foodseg.study.access.actors import current_actor
+from foodseg.study.access.rights import INVESTIGATOR, includes, own_role
 from foodseg.study.studies import study_names
 from foodseg.ui import activity, messages
+from foodseg.ui.access.account_menu import show_account
 
 _HERE = Path(__file__).parent
 
@@ -20,14 +25,39 @@ def set_up_page() -> None:
     st.html(_HERE / "style.css")
 
 
-def draw() -> None:
-    _choose_study()
-    if name := st.query_params.get("reviewer"):
+def run(pages: Mapping[str, Sequence[tuple[str, str, str | None, str]]]) -> None:
+    """Offer the pages that suit the person's role. `foodseg.study` is what enforces it."""
+    actor, studies = current_actor(), study_names()
+    study = _choose_study(studies)
+    role = st.session_state["role"] = own_role(study) if study else INVESTIGATOR * actor.admin
+    offered = {
+        section: [_page(*page[:3]) for page in its_pages if may(page[3])]
+        for section, its_pages in pages.items()
+    }
+    st.session_state["pages"] = {
+        page[0] for each in pages.values() for page in each if may(page[3])
+    }
+    menu = {section: its_pages for section, its_pages in offered.items() if its_pages}
+    page = st.navigation(menu or [st.Page(_no_study, title="No study")], expanded=True)
+    if study:
+        st.sidebar.selectbox("Current study", studies, key="study")
+        if st.query_params.get("study") != study:
+            st.query_params["study"] = study
+    if actor.account_id:
+        show_account(actor, role)
+    elif name := st.query_params.get("reviewer"):
         st.session_state.setdefault("reviewer", name)
     with st.container(key="activity"):
         messages.show_announcement()
-        if study := current_study():
-            activity.show(study)
+        if study:
+            activity.show(study, may(INVESTIGATOR))
+    page.run()
+
+
+def may(role: str) -> bool:
+    """Whether to offer something that needs this role in the current study."""
+    held = st.session_state.get("role")
+    return bool(held and includes(held, role))
 
 
 def current_study() -> str | None:
@@ -41,7 +71,9 @@ def require_study() -> str:
 
 
 def reviewer() -> str:
-    """Who is at the keyboard, by their own word. It is kept in the URL, as the study is."""
+    """Without accounts, by their own word, which is kept in the URL as the study is."""
+    if (actor := current_actor()).account_id:
+        return actor.name
     known = st.session_state.get("reviewer") or st.query_params.get("reviewer") or getpass.getuser()
     typed = st.sidebar.text_input("Your name", known, max_chars=60, help="Saved with each edit.")
     name = st.session_state["reviewer"] = names.tidy(typed) or known
@@ -57,18 +89,27 @@ def switch_to(study: str) -> None:
 
 def explain(error: Exception) -> bool:
     """Show an error that ended a page, if it is one that the user can act on."""
-    if isinstance(error, FoodsegError):
-        st.error(messages.plain(error))
-    return isinstance(error, FoodsegError)
+    if isinstance(error, SignedOutError):
+        st.html('<p>You are signed out. <a href="/sign-in">Sign in</a></p>')
+    elif isinstance(error, FoodsegError | OSError):
+        st.error(messages.plain(in_words(error)))
+    return isinstance(error, FoodsegError | OSError)
 
 
-def _choose_study() -> None:
+def _page(file: str, title: str, icon: str | None) -> StreamlitPage:
+    if icon is None:
+        return st.Page(f"pages/{file}.py", title=title, visibility="hidden")
+    return st.Page(f"pages/{file}.py", title=title, icon=f":material/{icon}:")
+
+
+def _no_study() -> None:
+    st.info("You are in no study yet. Ask its investigator to give you a role.")
+
+
+def _choose_study(studies: list[str]) -> str | None:
     """The choice is kept in the URL, so that a reload or a link opens the same study."""
-    studies = study_names()
     wishes = st.session_state.pop("next_study", None), current_study(), st.query_params.get("study")
-    chosen = next((wish for wish in (*wishes, *studies) if wish in studies), None)
-    st.session_state["study"] = chosen
-    if chosen:
-        st.sidebar.selectbox("Current study", studies, key="study")
-        if st.query_params.get("study") != chosen:
-            st.query_params["study"] = chosen
+    st.session_state["study"] = next(
+        (each for each in (*wishes, *studies) if each in studies), None
+    )
+    return current_study()

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from foodseg.errors import FoodsegError
+from foodseg.errors import FoodsegError, in_words
 from foodseg.progress import Progress
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -25,8 +25,8 @@ def errors_shown() -> Iterator[None]:
     """Show a failure in place, and carry on with the rest of the page."""
     try:
         yield
-    except FoodsegError as error:
-        st.error(plain(error))
+    except (FoodsegError, OSError) as error:
+        st.error(plain(in_words(error)))
 
 
 @contextmanager
@@ -52,5 +52,12 @@ def show_announcement() -> None:
 def stop_with(advice: str, page: str, label: str) -> NoReturn:
     """End a page that has nothing to show, with what to do next."""
     st.info(advice)
-    st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
+    link_to(page, label, "arrow_forward")
     st.stop()
+
+
+def link_to(page: str, label: str, icon: str | None = None, **query: str) -> None:
+    """Nothing is shown if the page is not for this person."""
+    if page in st.session_state["pages"]:
+        icon = icon and f":material/{icon}:"
+        st.page_link(f"pages/{page}.py", label=label, icon=icon, query_params=query or None)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from foodseg.names import day_in_words
 from foodseg.study.photo_views import PhotoView
-from foodseg.ui.messages import errors_shown, plain
+from foodseg.ui.messages import errors_shown, link_to, plain
 
 _MOST_FOODS = 6
 
@@ -19,7 +19,7 @@ def show_cards(study: str, photos: Sequence[PhotoView], min_width: int = 230) ->
                 with errors_shown():
                     st.image(photo.thumbnail(), width="stretch", alt=f"Thumbnail of {photo.name}")
                 link = {"study": study, "id": str(photo.id)}
-                st.page_link("pages/photo.py", label=plain(photo.name), query_params=link)
+                link_to("photo", plain(photo.name), **link)
                 st.html(f'<p class="fs-details">{escape(describe(photo))}</p>{_foods(photo)}')
 
 

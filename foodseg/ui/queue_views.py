@@ -8,6 +8,7 @@ import streamlit as st
 
 from foodseg.names import counted, day_in_words
 from foodseg.study import browsing, review_queue
+from foodseg.study.access import team
 from foodseg.study.review_queue import Queue, QueuedMeal
 from foodseg.ui.messages import errors_shown, plain, rerun_saying
 from foodseg.ui.photo_cards import show_cards
@@ -72,7 +73,7 @@ def ask_sharing(study: str, queue: Queue, reviewer: str) -> None:
     with left, st.form("assign"):
         st.write("**Assign unfinished meals.** A participant's day goes to one reviewer.")
         participants = st.multiselect("Of", browsing.participants(study), placeholder="Everyone")
-        people = list(dict.fromkeys([reviewer, *queue.people]))
+        people = list(dict.fromkeys([reviewer, *team.members(study), *queue.people]))
         reviewers = st.multiselect("To", people, accept_new_options=True, placeholder="Anyone")
         if st.form_submit_button("Assign"):
             with errors_shown():

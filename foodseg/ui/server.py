@@ -1,25 +1,26 @@
-"""Start and stop the dashboard, for this computer's user alone."""
+"""Start and stop the dashboard."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
+from streamlit import runtime
 from streamlit.web import cli
 
 from foodseg.errors import FoodsegError
 from foodseg.locations import BUNDLE
 from foodseg.study import jobs
+from foodseg.study.access import sign_ins
+from foodseg.ui.access import media
+from foodseg.ui.access.gate import LOOPBACK, NEEDS_ACCOUNTS, Gate
 
-LOOPBACK = ("127.0.0.1", "localhost")
-
-# Otherwise a web page could point its own name at 127.0.0.1 and read the photos.
-MIDDLEWARE = [Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK, www_redirect=False)]
+MIDDLEWARE = [Middleware(Gate)]
 
 
 def serve(host: str, port: int | None) -> None:
-    _require_loopback(host)
+    _check_address(host)
     jobs.resume()  # now, so that a database that cannot be opened is one plain sentence
     on_port = ["--server.port", str(port)] if port else []
     cli.main(["run", str(BUNDLE / "app.py"), "--server.address", host, *on_port], "streamlit")
@@ -27,17 +28,25 @@ def serve(host: str, port: int | None) -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    _require_loopback(st.get_option("server.address"))
+    host = st.get_option("server.address")
+    _check_address(host)
+    media.seal_urls(runtime.get_instance().media_file_mgr)
     jobs.resume()
+    _announce(host)
     try:
         yield
     finally:
         jobs.worker_process.stop()
 
 
-def _require_loopback(host: str | None) -> None:
-    if host not in LOOPBACK:
-        raise FoodsegError(
-            f"foodseg has no sign-in, so it listens only on {' or '.join(LOOPBACK)}; "
-            "use an SSH tunnel to reach it from another computer."
-        )
+def _check_address(host: str | None) -> None:
+    if host not in LOOPBACK and not sign_ins.has_accounts():
+        raise FoodsegError(NEEDS_ACCOUNTS)
+
+
+def _announce(host: str | None) -> None:
+    """In place of Streamlit's greeting, which asks a web service for this computer's address."""
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    print(f"foodseg is at {scheme}://{host}:{st.get_option('server.port')}", flush=True)
+    if host not in LOOPBACK and scheme == "http":
+        print("Put HTTPS in front of it: plain HTTP shows passwords and photos.", file=sys.stderr)

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from foodseg import names
-from foodseg.study import studies
+from foodseg.study import browsing, privacy, studies
 from foodseg.ui import frame
 from foodseg.ui.messages import errors_shown, plain, rerun_saying
 
@@ -26,3 +26,21 @@ def delete(study: str) -> None:
                 studies.delete_study(study)
                 rerun_saying(f"Deleted {study}.")
             st.error("That is not its name.")
+
+
+@st.dialog("Withdraw a participant")
+def withdraw(study: str) -> None:
+    st.write(
+        "Their photos, results and reviews will be gone for good, and later imports will leave "
+        "them out. Models that learned from them are retired. Your own backups and exports are "
+        "not changed."
+    )
+    with st.form("withdraw", border=False):
+        code = st.selectbox("Participant", browsing.participants(study), None)
+        typed = st.text_input("Type their code to confirm")
+        if st.form_submit_button("Withdraw for good", type="primary"):
+            if code and names.key(typed) == names.key(code):
+                with errors_shown(), st.spinner("Removing every trace"):
+                    rerun_saying(str(privacy.withdraw(study, code)))
+            else:
+                st.error("That is not their code.")

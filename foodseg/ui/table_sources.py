@@ -31,7 +31,7 @@ def show_tables(study: str) -> None:
         st.subheader("Add a table", anchor=False)
         if st.button("Download FNDDS and FPED from USDA", icon=":material/cloud_download:"):
             with errors_shown(), progress_shown() as progress:
-                rerun_saying(str(tables.download_usda(progress=progress)))
+                rerun_saying(str(tables.download_usda(study, progress, switch=False)))
         with st.form("tables", clear_on_submit=True, border=False):
             files = st.file_uploader(
                 "Or pick USDA's workbooks, or a table of your own",

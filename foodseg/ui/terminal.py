@@ -2,21 +2,26 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+import typer
 from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 
+from foodseg.errors import Problem
 from foodseg.names import per_cent
 from foodseg.progress import Progress
 
 if TYPE_CHECKING:
     from foodseg.study.accuracy.evaluation import Evaluation
+    from foodseg.study.import_plan import Preview
 
+Study = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
 _LOG_SECONDS = 10
+_PREVIEWED = 20  # photos
 
 
 @contextmanager
@@ -59,7 +64,7 @@ def print_scores(evaluation: "Evaluation") -> None:
         table.add_column(heading, justify="right")
     for score in evaluation.foods:
         table.add_row(score.food, *map(per_cent, (score.precision, score.recall, score.iou)))
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = _plain_console()
     console.print(table)
     headlines = Table("Figure", box=None)
     for heading in ("Value", "95% interval"):
@@ -67,3 +72,28 @@ def print_scores(evaluation: "Evaluation") -> None:
     for headline in evaluation.headlines:
         headlines.add_row(headline.label, per_cent(headline.value), headline.interval)
     console.print("", headlines, "")
+
+
+def print_preview(preview: "Preview") -> None:
+    filled = [name for name in (preview.rows or [{}])[0] if any(row[name] for row in preview.rows)]
+    print_table(filled, [[row[name] for name in filled] for row in preview.rows[:_PREVIEWED]])
+    finish(f"{preview.summary} Nothing was stored.", preview.problems, preview.notes)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(*header, box=None)
+    for row in rows:
+        table.add_row(*row)
+    _plain_console().print(table)
+
+
+def finish(result: object, problems: Sequence[Problem] = (), notes: Sequence[str] = ()) -> None:
+    for line in (*notes, *(f"Skipped {problem}" for problem in problems)):
+        typer.echo(line, err=True)
+    typer.echo(str(result))
+    if problems:
+        raise typer.Exit(1)
+
+
+def _plain_console() -> Console:
+    return Console(markup=False, emoji=False, highlight=False)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from foodseg.formats.output_folders import write_whole
+from foodseg.locations import PRIVATE
 from foodseg.progress import Progress, tracked
 from foodseg.vision.prediction import Example
 
@@ -24,5 +25,5 @@ def studied(
         if not file.exists():
             buffer = io.BytesIO()
             np.save(buffer, study(example.photo()))
-            write_whole(file, buffer.getvalue())
+            write_whole(file, buffer.getvalue(), PRIVATE)
     return files

@@ -75,7 +75,10 @@ def upgrade() -> None:
     op.execute("""
         INSERT INTO jobs (study_id, kind, options, state, stage, done, total, starts, message,
                           created_at)
-        SELECT DISTINCT study_id, 'score', '{}', 'queued', '', 0, 0, 0, '', CURRENT_TIMESTAMP
-        FROM photos JOIN truths ON truths.photo_id = photos.id WHERE run_id IS NOT NULL
+        SELECT id, 'score', '{}', 'queued', '', 0, 0, 0, '', CURRENT_TIMESTAMP
+        FROM studies WHERE id IN (
+            SELECT study_id FROM photos JOIN truths ON truths.photo_id = photos.id
+            WHERE run_id IS NOT NULL
+        )
     """)
     op.drop_table("pixel_counts")

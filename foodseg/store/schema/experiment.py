@@ -6,7 +6,7 @@ Masks, items and counts refer to a food by its `number` within the study; 0 is t
 from datetime import date, datetime, time
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from foodseg.store.schema.base import NEVER_REUSE_IDS, Base, Created, Id, owned_by
@@ -138,6 +138,8 @@ class Model(Base):
     engine: Mapped[str]
     created_at: Mapped[Created]
     chosen: Mapped[bool] = mapped_column(default=False)  # at most one a study and engine
+    # Its weights are erased, since it learned from someone who withdrew. Its results stay.
+    retired: Mapped[bool] = mapped_column(server_default=false())
     weights: Mapped[bytes] = mapped_column(deferred=True)
 
 

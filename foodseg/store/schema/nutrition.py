@@ -14,6 +14,7 @@ class FoodTable(Base):
     source: Mapped[str]
     release: Mapped[str]
     digest: Mapped[str] = mapped_column(server_default="")  # of its content
+    owner_id: Mapped[int | None]  # the study that added it; None if it is for every study
     created_at: Mapped[Created]
 
 

@@ -9,14 +9,17 @@ from typing import Any
 import numpy as np
 
 from foodseg import names
-from foodseg.errors import Problem
+from foodseg.errors import FoodsegError, Problem
 from foodseg.metrics.bootstrap import Bootstrap
 from foodseg.metrics.confidence import Acceptance, Calibration
 from foodseg.metrics.scores import Scores
 from foodseg.store.database import reading
 from foodseg.store.foods import foods_of
 from foodseg.store.schema.experiment import Food
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    VIEWER,
+    study_for,
+)
 from foodseg.study.accuracy import samples
 from foodseg.study.accuracy.figures import HEADLINES, FoodScore, Headline, in_per_cent, per_cent
 from foodseg.study.accuracy.samples import Sample
@@ -183,7 +186,9 @@ def side_by_side(
 ) -> list[Evaluation]:
     """Each on the same photos: those that are fair to all, and that all have analysed."""
     with reading() as session:
-        row = get_study(session, study)
+        row = study_for(session, study, VIEWER)
+        if any(run.study_id != row.id for source in compared for run in source.runs):
+            raise FoodsegError("Those results are another study's.")
         foods = {food.number: food for food in foods_of(session, row.id)}
         drawn = [samples.read_sample(session, source) for source in compared]
     common = set.intersection(*(sample.photo_ids for sample in drawn))

@@ -14,6 +14,10 @@ from plotly.offline import get_plotlyjs
 from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.output_folders import OutputFolder
+from foodseg.formats.tables import frame_csv
+from foodseg.study.access.rights import (
+    allow_export,
+)
 from foodseg.study.accuracy.evaluation import Evaluation, side_by_side
 from foodseg.study.accuracy.exhibits import Exhibit, comparisons, confidence, foods, record, slices
 from foodseg.study.accuracy.exhibits.agreement import agreement
@@ -36,6 +40,7 @@ def write_report(evaluation: Evaluation, out: str | Path, with_photos: bool = Fa
 
 
 def report_html(evaluation: Evaluation, with_photos: bool = False) -> bytes:
+    allow_export(evaluation.study, f"the accuracy report{', with photos' * with_photos}")
     if not evaluation.photos:
         raise FoodsegError("No photo could be scored, so there is nothing to report.")
     worst, worst_table = slices.worst_photos(evaluation, _WORST)
@@ -45,7 +50,7 @@ def report_html(evaluation: Evaluation, with_photos: bool = False) -> bytes:
             pairs.append((photo.name, truth_beside_prediction(evaluation, photo)))
     templates = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     templates.filters |= {"base64": lambda data: b64encode(data).decode()}
-    templates.filters |= {"chart": _chart, "table": _table}
+    templates.filters |= {"chart": _chart, "table": _table, "csv": frame_csv}
     template = templates.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))
     return template.render(
         evaluation=evaluation,

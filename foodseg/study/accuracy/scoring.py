@@ -7,8 +7,11 @@ from foodseg.progress import Progress, silent
 from foodseg.store.database import reading
 from foodseg.store.models import is_familiar
 from foodseg.store.schema.experiment import Run
-from foodseg.store.studies import get_study
 from foodseg.store.truths import HAS_TRUTH
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    study_for,
+)
 from foodseg.study.accuracy import samples
 from foodseg.study.accuracy.evaluation import Evaluation, read_evaluation, with_fallback
 from foodseg.study.accuracy.sources import FOLDS, HALVES, Source, source_of_run
@@ -59,7 +62,7 @@ def score_runs(study: str, run_ids: Sequence[int] = (), progress: Progress = sil
     """Give these runs a result for each photo that is fair to them. No page changes its results."""
     report = _ScoringReport()
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, INVESTIGATOR).id
         found = [run for n in run_ids if (run := session.get(Run, n)) and run.study_id == study_id]
         setups = [setup_of(session, run) for run in found]
     tally_study(study_id, progress)

@@ -9,7 +9,10 @@ from foodseg.store import models, runs, validations
 from foodseg.store.database import reading
 from foodseg.store.schema.accuracy import Validation
 from foodseg.store.schema.experiment import Run
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    VIEWER,
+    study_for,
+)
 
 FOLDS, HALVES, CURVE = "folds", "halves", "curve"
 
@@ -36,7 +39,7 @@ class Source:
 def sources(study: str, curves: bool = False) -> list[Source]:
     """The run used last, then validations, latest first, then other runs. Or learning curves."""
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, VIEWER).id
         validated = [
             source_of_validation(session, each)
             for each in validations.finished(session, study_id)

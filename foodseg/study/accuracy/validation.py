@@ -15,8 +15,11 @@ from foodseg.store.database import reading, writing
 from foodseg.store.photos import PhotoFile, owner, photo_foods
 from foodseg.store.schema.accuracy import Round, Validation
 from foodseg.store.schema.experiment import Model, Run
-from foodseg.store.studies import get_study
 from foodseg.store.truths import HAS_TRUTH, truth_ids
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    study_for,
+)
 from foodseg.study.accuracy.sources import CURVE, FOLDS, Source, source_of_validation
 from foodseg.study.analysis import analyze_where, run_for
 from foodseg.study.setups import Setup, current_setup
@@ -42,7 +45,7 @@ def validate(
 ) -> Validated:
     """Asking again for the same one continues it, or returns it at once."""
     with writing() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, INVESTIGATOR).id
         setup = replace(current_setup(session, study_id, engine), model=None)
         truths = truth_ids(session, study_id)
         masked, listed = labelled_photos(session, study_id, engine)

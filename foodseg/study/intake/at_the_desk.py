@@ -7,8 +7,12 @@ from foodseg.nutrition.food_table import USUAL
 from foodseg.nutrition.nutrients import EVERY, MACROS
 from foodseg.store.amounts import photo_bases
 from foodseg.store.database import reading
-from foodseg.store.schema.experiment import Meal
-from foodseg.store.studies import get_study
+from foodseg.store.schema.experiment import Meal, Photo
+from foodseg.study.access.rights import (
+    REVIEWER,
+    study_for,
+)
+from foodseg.study.blinding import check_not_blinded
 from foodseg.study.intake.estimating import Estimator
 from foodseg.study.intake.meals import eaten_now, final_servings
 
@@ -17,10 +21,11 @@ _SHOWN = *MACROS, "FIBE", "SUGR", "SODI"
 
 def meal_amounts(study: str, meal_id: int | None, second: bool) -> dict[str, Any]:
     with reading() as session:
-        row = get_study(session, study)
+        row = study_for(session, study, REVIEWER)
         photos = photo_bases(session, row.id, Meal.id == meal_id).get(meal_id or 0)
         if not photos:
             raise FoodsegError("This meal is not in the study; it may have been deleted.")
+        check_not_blinded(session, session.get_one(Photo, photos[0].id), second)
         estimator = Estimator.of(session, row)
         eaten = eaten_now(session, photos, estimator, second, hinted=not second)
         servings = (not second and final_servings(session, row.id, photos)) or eaten.servings

@@ -14,6 +14,9 @@ from foodseg.formats import asa24
 from foodseg.formats.output_folders import OutputFolder
 from foodseg.formats.tables import frame_csv, frame_rows
 from foodseg.progress import Progress, silent
+from foodseg.study.access.rights import (
+    allow_export,
+)
 from foodseg.study.intake import tables
 from foodseg.study.intake.days import Day, Intake, read_intake
 
@@ -72,6 +75,7 @@ def intake_file(study: str, intake: Intake, format: str, kind: str) -> bytes:
 
 
 def _sheets(study: str, intake: Intake, format: str) -> dict[str, pd.DataFrame]:
+    allow_export(study, f"intake {format}")
     if format == "items":
         sheets, columns = {"items": _items(intake), "sources": _sources(intake)}, asa24.ITEMS
     else:

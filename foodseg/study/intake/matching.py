@@ -10,10 +10,15 @@ from foodseg.nutrition.builtin import builtin_codes, builtin_entries
 from foodseg.nutrition.food_table import FNDDS, FPED
 from foodseg.nutrition.search import FoodIndex
 from foodseg.store import food_tables
-from foodseg.store.database import reading, writing
+from foodseg.store.database import reading
 from foodseg.store.foods import UNIDENTIFIED_NUMBER, foods_of
 from foodseg.store.labels import food_counts
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    REVIEWER,
+    VIEWER,
+    changing,
+    study_for,
+)
 from foodseg.study.intake.food_book import Facts, food_book
 
 _LEAST_TO_SUGGEST = 0.3  # of a name's words
@@ -37,7 +42,7 @@ class FoodMatch:
 def food_matches(study: str) -> list[FoodMatch]:
     """Of the foods that are listed or were found; the unmatched first, and the commonest."""
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, VIEWER).id
         book, counts = food_book(session, study_id), food_counts(session, study_id)
         foods = [f for f in foods_of(session, study_id) if f.listed or counts[f.number]]
     catalogue = _catalogue_of(study)
@@ -65,8 +70,8 @@ def confirm(study: str, choices: Mapping[int, Option | None]) -> None:
     options = set(_catalogue_of(study).options)
     if any(option and option not in options for option in choices.values()):
         raise FoodsegError("That food is not in the study's tables.")
-    with writing() as session:
-        for food in foods_of(session, get_study(session, study).id):
+    with changing(study, REVIEWER, "Changed matches to food tables") as (session, row):
+        for food in foods_of(session, row.id):
             if food.number in choices:
                 option = choices[food.number]
                 food.source, food.code = (option.source, option.code) if option else (None, None)
@@ -112,5 +117,5 @@ _catalogue = lru_cache(maxsize=4)(_Catalogue)
 
 def _catalogue_of(study: str) -> _Catalogue:
     with reading() as session:
-        tables = food_tables.tables_of(session, get_study(session, study).id).values()
+        tables = food_tables.tables_of(session, study_for(session, study, VIEWER).id).values()
     return _catalogue(tuple((t.source, t.id, t.digest) for t in tables if t.source != FPED))

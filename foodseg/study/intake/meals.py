@@ -13,7 +13,12 @@ from foodseg.store.amounts import PhotoBasis
 from foodseg.store.database import reading, writing
 from foodseg.store.schema.experiment import REVIEWED, Meal, Photo, Study
 from foodseg.store.schema.intake import MealAmounts
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    VIEWER,
+    changing,
+    study_for,
+)
 from foodseg.study.hints import apply_hints
 from foodseg.study.intake.estimating import Estimator
 from foodseg.study.intake.photos import PhotoFoods, photo_foods
@@ -45,7 +50,7 @@ def meal_intakes(
 ) -> tuple[list[MealIntake], Estimator]:
     """Every meal. Unless `unreviewed`, one that is not accepted is left out, with no servings."""
     with reading() as session:
-        row = get_study(session, study)
+        row = study_for(session, study, VIEWER)
         estimator, meals = Estimator.of(session, row), amounts.photo_bases(session, row.id)
         stored = amounts.stored_amounts(session, row.id)
     reasons = {meal_id: _why_not(photos, unreviewed) for meal_id, photos in meals.items()}
@@ -145,8 +150,11 @@ def eaten_now(
 
 def reopen_amounts(study: str) -> None:
     """Estimate accepted meals afresh, with today's scale and model. What people typed stays."""
-    with writing() as session:
-        amounts.forget_amounts(session, Meal.study_id == get_study(session, study).id)
+    with changing(study, INVESTIGATOR, "Reopened the estimates of accepted meals") as (
+        session,
+        row,
+    ):
+        amounts.forget_amounts(session, Meal.study_id == row.id)
 
 
 def _why_not(photos: Sequence[PhotoBasis], unreviewed: bool) -> str:

@@ -13,11 +13,14 @@ from foodseg.nutrition.portion_model import FEWEST_PLATES, Plate, Sighting, lear
 from foodseg.progress import Progress, silent, tracked
 from foodseg.store import amounts
 from foodseg.store.database import reading, writing
-from foodseg.store.photos import owner, photo_files
+from foodseg.store.photos import check_still_there, owner, photo_files
 from foodseg.store.schema.experiment import Photo
 from foodseg.store.schema.intake import StoredPortionModel
-from foodseg.store.studies import get_study
 from foodseg.store.truths import HAS_TRUTH
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    study_for,
+)
 from foodseg.study.analysis import analyze_where, start_run
 from foodseg.study.intake.estimating import Estimator
 from foodseg.study.intake.photos import photo_foods
@@ -37,9 +40,11 @@ class PortionsReport:
 
 def train_portions(study: str, progress: Progress = silent) -> PortionsReport:
     with reading() as session:
-        engine = get_study(session, study).engine
+        engine = study_for(session, study, INVESTIGATOR).engine
     run, setup, _ = start_run(study, engine)
     problems = analyze_where(run, setup, progress, amounts.IS_WEIGHED, ~HAS_TRUTH).problems
+    with reading() as session:
+        learned = photo_files(session, run.study_id, amounts.IS_WEIGHED)
     plates, checks, framed, weighed = weighed_plates(study, progress)
     if len(plates) < FEWEST_PLATES:
         raise FoodsegError(
@@ -51,7 +56,8 @@ def train_portions(study: str, progress: Progress = silent) -> PortionsReport:
     for check, estimates in zip(checks, unseen.tolist(), strict=True):
         check["learned"] = [None if math.isnan(each) else each for each in estimates]
     with writing() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, INVESTIGATOR).id
+        check_still_there(session, study_id, learned)
         session.add(
             StoredPortionModel(
                 study_id=study_id, framed=framed, weights=model.to_bytes(), checks=checks
@@ -66,7 +72,7 @@ def weighed_plates(
     """The plates, a check of each, whether they have no scale, and how many are weighed."""
     plates, checks = [], []
     with reading() as session:
-        row = get_study(session, study)
+        row = study_for(session, study, INVESTIGATOR)
         plain = Estimator.of(session, row)
         plain = replace(plain, model=None, framed=False)
         files = sorted(photo_files(session, row.id, amounts.IS_WEIGHED))

@@ -3,8 +3,13 @@
 from pydantic import BaseModel, Field, ValidationError
 
 from foodseg.errors import FoodsegError
-from foodseg.store.database import reading, writing
-from foodseg.store.studies import get_study
+from foodseg.store.database import reading
+from foodseg.study.access.rights import (
+    INVESTIGATOR,
+    VIEWER,
+    changing,
+    study_for,
+)
 
 
 class IntakeSettings(BaseModel, frozen=True, allow_inf_nan=False):
@@ -37,11 +42,10 @@ class IntakeSettings(BaseModel, frozen=True, allow_inf_nan=False):
 
 def read_settings(study: str) -> IntakeSettings:
     with reading() as session:
-        return IntakeSettings(**get_study(session, study).settings)
+        return IntakeSettings(**study_for(session, study, VIEWER).settings)
 
 
 def change_settings(study: str, **changes: float | None) -> None:
     """Meals that are already accepted keep their amounts."""
-    with writing() as session:
-        row = get_study(session, study)
+    with changing(study, INVESTIGATOR, f"Changed the settings: {changes}") as (_, row):
         row.settings = IntakeSettings(**row.settings).changed(**changes).model_dump()

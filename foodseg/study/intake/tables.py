@@ -8,6 +8,8 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import quote
 
+from sqlalchemy.orm import Session
+
 from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.food_tables import read_food_tables
@@ -18,8 +20,19 @@ from foodseg.nutrition.food_table import FNDDS, FPED
 from foodseg.progress import Progress, silent, tracked
 from foodseg.store import food_tables
 from foodseg.store.database import reading, writing
+from foodseg.store.schema.experiment import Study
 from foodseg.store.schema.nutrition import FoodTable
-from foodseg.store.studies import all_studies, get_study
+from foodseg.store.studies import all_studies
+from foodseg.study.access.actors import actor_in
+from foodseg.study.access.rights import (
+    EDIT,
+    INVESTIGATOR,
+    VIEWER,
+    changing,
+    log,
+    require_admin,
+    study_for,
+)
 
 _USDA = "https://www.ars.usda.gov/ARSUserFiles/80400530/apps/"
 _WORKBOOKS = "FNDDS Nutrient Values", "Foods and Beverages", "Portions and Weights"
@@ -48,7 +61,11 @@ def import_nutrients(
     )
 
 
-def download_usda(study: str | None = None, progress: Progress = silent) -> TablesReport:
+def download_usda(
+    study: str | None = None, progress: Progress = silent, switch: bool = True
+) -> TablesReport:
+    with reading() as session:
+        _asking(session, study)
     address, files = os.environ.get("FOODSEG_USDA_URL", _USDA).rstrip("/"), []
     for name in tracked(USDA_FILES, "Downloading from USDA", progress):
         try:
@@ -57,7 +74,7 @@ def download_usda(study: str | None = None, progress: Progress = silent) -> Tabl
         except (OSError, HTTPException) as error:
             raise _not_downloaded(f"“{name}” could not be downloaded") from error
     try:
-        return import_sources(from_uploads(files), study, progress)
+        return import_sources(from_uploads(files), study, progress, switch)
     except FoodsegError as error:
         raise _not_downloaded(str(error).rstrip(".")) from error
 
@@ -69,6 +86,8 @@ def import_sources(
 
     Without `switch`, `study` takes up only the sources of which it has no figures yet.
     """
+    with reading() as session:
+        _asking(session, study)
     given = [member for source in sources for member in unzipped(source)]
     files = [each for each in given if each.path.suffix.lower() in TABLE_SUFFIXES]
     if not files:
@@ -76,12 +95,16 @@ def import_sources(
     report = TablesReport()
     for table in read_food_tables(tracked(files, "Reading tables", progress)):
         with writing() as session:
-            chosen = get_study(session, study).id if study else None
+            asking, admin = _asking(session, study), actor_in(session).admin
+            chosen = asking.id if asking else None
             row, is_new = food_tables.add_table(session, table)
+            is_for_all = not asking or (admin and row.source in (FNDDS, FPED))
+            row.owner_id = None if is_for_all else chosen if is_new else row.owner_id
+            log(session, EDIT, f"Added the food table {label_of(row)}", asking)
             # Elsewhere a table is used unasked only if it changes no figure that is known.
             only_adds = row.source == FPED or (row.source, row.release) == (FNDDS, FIGURES_RELEASE)
             users = []
-            for each in all_studies(session):
+            for each in all_studies(session) if admin or not asking else [asking]:
                 tied = food_tables.tables_of(session, each.id).get(row.source)
                 is_asked = each.id == chosen and (switch or not (tied or row.source == FNDDS))
                 if is_asked or tied is row or (only_adds and not tied):
@@ -101,16 +124,33 @@ def label_of(table: FoodTable) -> str:
 
 
 def releases(study: str) -> tuple[list[FoodTable], dict[str, FoodTable]]:
-    """Every table, and the study's by source."""
+    """The tables that the study may use, and those that it does by source."""
     with reading() as session:
-        return food_tables.all_tables(session), food_tables.tables_of(
-            session, get_study(session, study).id
-        )
+        row = study_for(session, study, VIEWER)
+        return _open_to(session, row), food_tables.tables_of(session, row.id)
 
 
 def use_table(study: str, table_id: int) -> None:
-    with writing() as session:
-        food_tables.tie(session, get_study(session, study).id, session.get_one(FoodTable, table_id))
+    with changing(study, INVESTIGATOR, "Chose another food table") as (session, row):
+        table = next((each for each in _open_to(session, row) if each.id == table_id), None)
+        if table is None:
+            raise FoodsegError("There is no such food table.")
+        food_tables.tie(session, row.id, table)
+
+
+def _open_to(session: Session, study: Study) -> list[FoodTable]:
+    """A study's own tables are seen only by its people."""
+    tied, admin = food_tables.tables_of(session, study.id).values(), actor_in(session).admin
+    every = food_tables.all_tables(session)
+    return [
+        table for table in every if admin or table.owner_id in (None, study.id) or table in tied
+    ]
+
+
+def _asking(session: Session, study: str | None) -> Study | None:
+    if not study:
+        require_admin(session)
+    return study_for(session, study, INVESTIGATOR) if study else None
 
 
 def _not_downloaded(cause: str) -> FoodsegError:

@@ -6,7 +6,7 @@ from foodseg.names import counted
 from foodseg.study.accuracy.evaluation import Evaluation
 from foodseg.study.accuracy.exhibits.mix_ups import READABLE, Cell, MixUps
 from foodseg.ui.accuracy.widgets import pick, show, show_pairs
-from foodseg.ui.messages import plain
+from foodseg.ui.messages import link_to, plain
 
 
 def show_matrix(evaluation: Evaluation) -> None:
@@ -47,7 +47,7 @@ def show_matrix(evaluation: Evaluation) -> None:
 
     show(mix_ups.exhibit(), f"matrix-{turn}", on_select=clicked, selection_mode="points")
     if view[1]:
-        st.page_link("pages/foods.py", label="Change the foods' groups", icon=":material/edit:")
+        link_to("foods", "Change the foods' groups", "edit")
 
 
 def _open(cell: Cell | None) -> None:

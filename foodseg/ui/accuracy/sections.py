@@ -14,7 +14,7 @@ from foodseg.study.accuracy.sources import sources
 from foodseg.ui.accuracy import offers
 from foodseg.ui.accuracy.matrix import show_matrix
 from foodseg.ui.accuracy.widgets import download, pick, show, show_heading, show_pairs
-from foodseg.ui.messages import plain
+from foodseg.ui.messages import link_to, plain
 
 
 def _overview(evaluation: Evaluation) -> None:
@@ -105,9 +105,7 @@ def _reviewers(evaluation: Evaluation) -> None:
         show(exhibit)
     else:
         st.info("No meal has had its blind second review yet.")
-        st.page_link(
-            "pages/meals.py", label="Set a share for double review", icon=":material/checklist:"
-        )
+        link_to("meals", "Set a share for double review", "checklist")
 
 
 def _learning(evaluation: Evaluation) -> None:
@@ -122,7 +120,7 @@ def show_portions(study: str) -> None:
     check = WeighedCheck.of(study)
     if check is None:
         st.info("Once portions are learned from weighed photos, this shows how far off they are.")
-        st.page_link("pages/portions.py", label="Portions", icon=":material/scale:")
+        link_to("portions", "Portions", "scale")
         return
     show(check.summary())
     method = pick("Estimates", list(METHODS.values()))

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from foodseg.names import day_in_words
+from foodseg.study.access.rights import INVESTIGATOR
 from foodseg.study.accuracy.evaluation import Evaluation
 from foodseg.study.accuracy.exhibits import Exhibit
 from foodseg.study.accuracy.pictures import TruePhoto, truth_beside_prediction
-from foodseg.ui.messages import errors_shown, plain
+from foodseg.ui import frame
+from foodseg.ui.messages import errors_shown, link_to, plain
 
 _BARS = "Accuracy", "Precision", "Overlap"
 _PLOTLY = {
@@ -59,9 +62,11 @@ def show_heading(exhibit: Exhibit, key: str) -> None:
 
 
 def download(exhibit: Exhibit, key: str, label: str = "CSV") -> None:
+    if not frame.may(INVESTIGATOR):
+        return
     st.download_button(
         label,
-        exhibit.csv,
+        partial(exhibit.csv, frame.require_study()),
         exhibit.file_name,
         "text/csv",
         key=f"csv-{key}",
@@ -81,12 +86,7 @@ def show_pairs(evaluation: Evaluation, photos: Sequence[TruePhoto], key: str) ->
                 where = plain(" · ".join(filter(None, details)))
                 st.markdown(f"**{plain(photo.name)}** :gray[{where}]", width="stretch")
                 link = {"study": evaluation.study, "meal": str(photo.meal_id)}
-                st.page_link(
-                    "pages/review.py",
-                    label="Review",
-                    icon=":material/rate_review:",
-                    query_params=link,
-                )
+                link_to("review", "Review", "rate_review", **link)
             with errors_shown():
                 pair = truth_beside_prediction(evaluation, photo)
                 left, right = st.columns(2, gap="xsmall")

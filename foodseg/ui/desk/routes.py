@@ -12,13 +12,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from foodseg.errors import BusyError, FoodsegError
-from foodseg.study import desk, food_search, outlining, revising
+from foodseg.errors import BusyError, DeniedError, FoodsegError, SignedOutError, in_words
+from foodseg.study import desk, food_search, outlining, privacy, revising
 from foodseg.study.intake.at_the_desk import meal_amounts
 from foodseg.study.review_states import RowId
 
 _MAX_BODY = 20 * 10**6
-_HEADERS = {"Cross-Origin-Resource-Policy": "same-origin", "X-Content-Type-Options": "nosniff"}
 
 
 class Query(BaseModel):
@@ -35,7 +34,7 @@ class Query(BaseModel):
 
 
 def _route(method: str, path: str, answer: Callable[[Query, bytes], object]) -> Route:
-    """`answer` gives a JPEG or something for JSON. A refusal is final; status 503 is not."""
+    """`answer` gives a JPEG or something for JSON. Only status 400 is final."""
 
     async def endpoint(request: Request) -> Response:
         # Another site's page can send neither this content type nor this fetch mode unasked.
@@ -54,19 +53,26 @@ def _route(method: str, path: str, answer: Callable[[Query, bytes], object]) -> 
             result = await run_in_threadpool(answer, query, await request.body())
         except ValidationError:
             return _refusal("This link or request is not valid.", 400)
+        except (BusyError, OSError) as error:
+            return _refusal(in_words(error), 503)
+        except DeniedError as error:
+            return _refusal(str(error), 401 if isinstance(error, SignedOutError) else 403)
         except FoodsegError as error:
-            return _refusal(str(error), 503 if isinstance(error, BusyError) else 400)
+            return _refusal(str(error), 400)
         if isinstance(result, bytes):
             return Response(
-                result, 200, _HEADERS | {"Cache-Control": "private, max-age=600"}, "image/jpeg"
+                result,
+                200,
+                {"Cache-Control": "private, max-age=600", "Vary": "Cookie"},
+                "image/jpeg",
             )
-        return JSONResponse(result, 200, _HEADERS | {"Cache-Control": "no-store"})
+        return JSONResponse(result)
 
     return Route(f"/desk/{path}", endpoint, methods=[method])
 
 
 def _refusal(message: str, status: int) -> Response:
-    return JSONResponse({"error": message}, status, _HEADERS)
+    return JSONResponse({"error": message}, status)
 
 
 def _save(query: Query, body: bytes) -> object:
@@ -81,6 +87,10 @@ def _outline(query: Query, body: bytes) -> object:
 def _get_ready(query: Query, body: bytes) -> object:
     outlining.get_ready(query.study, outlining.Wanted.model_validate_json(body))
     return {}
+
+
+def _black_out(query: Query, body: bytes) -> object:
+    return privacy.black_out(query.study, query.photo, privacy.Box.model_validate_json(body))
 
 
 class _Scripts(StaticFiles):
@@ -105,6 +115,7 @@ ROUTES = [
     _route("POST", "food", lambda q, _: food_search.add_food(q.study, q.text)),
     _route("POST", "edit", _save),
     _route("POST", "outline", _outline),
+    _route("POST", "black-out", _black_out),
     _route("POST", "ready", _get_ready),
     Mount("/desk/static", _Scripts(directory=Path(__file__).parent / "static")),
 ]

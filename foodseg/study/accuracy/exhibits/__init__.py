@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from foodseg.formats.tables import frame_csv
+from foodseg.study.access.rights import allow_export
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class Exhibit:
     def file_name(self) -> str:
         return "-".join(re.findall(r"\w+", self.title.lower())) + ".csv"
 
-    def csv(self) -> bytes:
+    def csv(self, study: str) -> bytes:
+        allow_export(study, "a table of results")
         return frame_csv(self.table)
 
 

@@ -9,7 +9,10 @@ from foodseg import names
 from foodseg.formats.charts import HIGH, LOW
 from foodseg.store import tallies
 from foodseg.store.database import reading
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    VIEWER,
+    study_for,
+)
 from foodseg.study.accuracy.exhibits import Exhibit
 from foodseg.study.accuracy.exhibits.slices import bootstrap_of
 
@@ -24,7 +27,7 @@ _FIGURES = {
 def agreement(study: str) -> Exhibit | None:
     """None until a photo has been accepted twice."""
     with reading() as session:
-        study_id = get_study(session, study).id
+        study_id = study_for(session, study, VIEWER).id
         photos, author = (
             tallies.twice_reviewed(session, study_id),
             tallies.reviewers(session, study_id),

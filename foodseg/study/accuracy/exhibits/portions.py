@@ -10,7 +10,10 @@ from foodseg.formats import charts
 from foodseg.names import counted
 from foodseg.store.amounts import portion_model
 from foodseg.store.database import reading
-from foodseg.store.studies import get_study
+from foodseg.study.access.rights import (
+    VIEWER,
+    study_for,
+)
 from foodseg.study.accuracy.exhibits import Exhibit
 
 QUANTITIES = {"Mass": "g", "Energy": "kcal"}
@@ -26,7 +29,7 @@ class WeighedCheck:
     @classmethod
     def of(cls, study: str) -> "WeighedCheck | None":
         with reading() as session:
-            model = portion_model(session, get_study(session, study).id)
+            model = portion_model(session, study_for(session, study, VIEWER).id)
             checks = model.checks if model else []
         rows = [
             (check["photo"], check["food"], quantity, method, check["weighed"][n], check[key][n])

@@ -1,6 +1,9 @@
 /** The server said no, and would again. Any other failure may pass. */
 export class Refusal extends Error {}
 
+/** Not for the person who is signed in now. */
+export class Denial extends Error {}
+
 export const address = (path, query) =>
   `/desk/${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`;
 
@@ -10,6 +13,9 @@ export async function ask(path, query, body) {
     throw new Error("There is no connection to foodseg.");
   });
   if (reply.ok) return reply.json();
+  // What is not saved yet stays in the browser's storage, and goes once they are back.
+  if (reply.status === 401) location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
   const { error } = await reply.json().catch(() => ({}));
-  throw new (error && reply.status < 500 ? Refusal : Error)(error ?? "The server could not do that.");
+  const kind = { 400: Refusal, 403: Denial, 413: Refusal }[error && reply.status] ?? Error;
+  throw new kind(error ?? "The server could not do that.");
 }

@@ -1,6 +1,7 @@
 import { ask } from "./api.js";
-import { button, h } from "./dom.js";
+import { button, clamp, h } from "./dom.js";
 import { outbox } from "./outbox.js";
+import { pictureOf } from "./pane.js";
 
 const REASONS = ["Too blurry", "Too dark", "Not a meal", "The meal is cut off", "A duplicate"];
 const KEYS = [
@@ -46,6 +47,24 @@ export function askReason(desk, done) {
   const reasons = h("div.row", {}, ...REASONS.map((reason) => button(reason, () => finish(reason))));
   const dialog = open(desk, "Why is this photo unusable?", reasons, h("form", { onsubmit }, other));
   other.focus();
+}
+
+export function askBlackOut(desk, sheet, corners) {
+  const span = (axis, size) => corners.map((corner) => clamp(corner[axis] / size, 0, 1)).sort((a, b) => a - b);
+  const [[left, right], [top, bottom]] = [span("x", sheet.width), span("y", sheet.height)];
+  if (left === right || top === bottom) return;
+  const blackOut = () => {
+    dialog.close();
+    desk.working("Blacking out…", async () => {
+      sheet.edition = await ask("black-out", { study: desk.study, photo: sheet.id }, { left, top, right, bottom });
+      desk.tools.use("select");
+    });
+  };
+  const inset = [top, 1 - right, 1 - bottom, left].map((share) => `${100 * share}%`).join(" ");
+  const picture = h("img", { src: pictureOf(desk.study, sheet, "editing"), alt: "The photo as it will be" });
+  const preview = h("div.blacked", {}, picture, h("i", { style: { inset } }));
+  const warning = h("p", {}, "The stored photo is changed, and this cannot be undone.");
+  const dialog = open(desk, "Black this out?", preview, warning, button("Black out for good", blackOut, { kind: ".primary" }));
 }
 
 export async function showHistory(desk, sheet) {

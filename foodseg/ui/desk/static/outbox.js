@@ -1,6 +1,6 @@
 // Edits wait here, and in the browser's storage, until the server has them. They go in order.
 
-import { ask, Refusal } from "./api.js";
+import { ask, Denial, Refusal } from "./api.js";
 
 const PREFIX = "foodseg-edit:";
 const RETRY_MS = 1000;
@@ -12,7 +12,7 @@ class Outbox extends EventTarget {
   #waiting = Object.keys(localStorage)
     .filter((name) => name.startsWith(PREFIX))
     .sort()
-    .map((name) => ({ name, ...JSON.parse(localStorage.getItem(name)) }));
+    .map((name) => ({ name, inherited: true, ...JSON.parse(localStorage.getItem(name)) }));
 
   constructor() {
     super();
@@ -51,6 +51,13 @@ class Outbox extends EventTarget {
         const outcome = await ask("edit", { study: entry.study, photo: entry.photo }, entry.edit);
         if (outcome.overtaken_by) this.#tell("overtaken", { ...entry, by: outcome.overtaken_by });
       } catch (error) {
+        if (error instanceof Denial) {
+          // It stays in storage for its author, who may share this browser.
+          if (!entry.inherited) this.#tell("refused", { ...entry, reason: error.message });
+          this.#waiting.shift();
+          this.#tell("change");
+          continue;
+        }
         if (!(error instanceof Refusal)) {
           this.stuck = true;
           this.#tell("change");

@@ -7,7 +7,7 @@ const MAX_SCALE = 24; // screen pixels to one of the item map
 const SVG = "http://www.w3.org/2000/svg";
 
 export const pictureOf = (study, photo, kind) =>
-  address("picture", { study, photo: photo.id, kind, v: photo.sha256.slice(0, 12), run: kind === "confidence" ? photo.run : null });
+  address("picture", { study, photo: photo.id, kind, v: photo.edition, run: kind === "confidence" ? photo.run : null });
 
 export class Pane {
   #scale = 1;

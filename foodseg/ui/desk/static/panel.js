@@ -59,6 +59,7 @@ export class Panel {
       button("Add unseen food", () => this.search.open("unseen"), { title: "Butter, or sugar in coffee" }),
       button("Flag", () => actions.toggleFlag(sheet), { ariaPressed: flagged, title: "For a second look" }),
       button("Unusable", unusable ? () => actions.setUnusable(sheet, "") : markUnusable, { ariaPressed: Boolean(unusable) }),
+      button("Black out", () => desk.tools.use("blackOut"), { ariaPressed: desk.tools.name === "blackOut", title: "Hide a face or a name for good" }),
       button("History", () => desk.attempt(() => showHistory(desk, sheet))),
     );
   }

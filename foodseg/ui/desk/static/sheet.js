@@ -96,7 +96,7 @@ export class Sheet {
   #save(action, redrawn) {
     const { desk, meal, sha256, start, parent } = this;
     const edit = {
-      key: crypto.randomUUID(),
+      key: crypto.getRandomValues(new Uint32Array(4)).join("-"), // randomUUID needs HTTPS
       parent,
       sha256,
       start,

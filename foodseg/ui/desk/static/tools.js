@@ -1,5 +1,6 @@
 // What a press, a drag and a release do with each tool. Points are in the photo's pixels.
 
+import { askBlackOut } from "./dialogs.js";
 import { clamp } from "./dom.js";
 import { Outliner } from "./outliner.js";
 import { fromRuns, oneSide, replace, stroke } from "./pixels.js";
@@ -11,6 +12,7 @@ export const TOOLS = {
   eraser: { key: "8", label: "Eraser", advice: "Rub out what is not food. [ and ] set the size." },
   split: { key: "9", label: "Split", advice: "Draw a line across an item, or a loop around part of it." },
   measure: { key: "*", label: "Measure", advice: "Click both ends of something of known length: a plate or a coin at its widest, or a card." },
+  blackOut: { label: "Black out", advice: "Drag a box over a face, a name or anything else that must not be kept." },
   merge: { label: "Merge", advice: "Click the item to join to the picked one." },
 };
 
@@ -103,6 +105,7 @@ export class Tools {
       desk.select(sheet, id || desk.item?.id);
     } else if (this.name === "outline") this.#outline(sheet, line, dragged, negative || this.takesAway);
     else if (this.name === "measure") this.#measure(sheet, dragged ? [line[0], line.at(-1)] : [line[0]]);
+    else if (this.name === "blackOut") dragged && askBlackOut(desk, sheet, [line[0], line.at(-1)]);
     else if (this.name === "split" && dragged) this.#split(sheet, line);
     else if (!dragged && sheet.contains(line[0])) {
       if (under) desk.pick(sheet, under, negative);
@@ -128,7 +131,7 @@ export class Tools {
     return {
       ring: showsRing && { at: this.#pointer.point, radius: this.paints ? this.radius : 5 },
       line: this.name === "measure" ? this.#rulerOn(pane, line) : this.name === "split" && line,
-      box: this.name === "outline" && line?.length > 1 ? [line[0], line.at(-1)] : outliner?.box,
+      box: ["outline", "blackOut"].includes(this.name) && line?.length > 1 ? [line[0], line.at(-1)] : outliner?.box,
       clicks: outliner?.clicks,
     };
   }

@@ -75,7 +75,7 @@ def _child(kind: str, source: Path, environment: dict[str, str], pipe: Connectio
 def _kill_one(kind: str, source: Path, rng: random.Random) -> tuple[list[object], bool]:
     """What it had acknowledged, and whether it was still at work."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["benchmarks.kills", "foodseg.vision.engines.fusion.engine"])
+    context.set_forkserver_preload(["foodseg.study.worker", "foodseg.vision.engines.fusion.engine"])
     ours, theirs = context.Pipe(duplex=False)
     process = context.Process(target=_child, args=(kind, source, dict(os.environ), theirs))
     process.start()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from foodseg.study.segmenting import segment
     from foodseg.study.training import train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "FoodsegError",
     "analyze",

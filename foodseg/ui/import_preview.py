@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from foodseg.errors import DateOrderError
 from foodseg.formats.sources import from_uploads
+from foodseg.names import natural_key
 from foodseg.study.browsing import PhotoDetails
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.ui.import_report import show_remarks
@@ -33,7 +34,7 @@ def ask_plan(files: Sequence[UploadedFile], defaults: PhotoDetails, key: str) ->
         plan = Plan(sources, replace(options, day_first=answer))
     preview = plan.preview()
     st.write(f"{preview.summary} Nothing is stored until you add them.")
-    table = pd.DataFrame(preview.rows[:_SHOWN_ROWS])
+    table = pd.DataFrame(sorted(preview.rows, key=lambda row: natural_key(row["Photo"]))[:_SHOWN_ROWS])
     if len((table := table.loc[:, (table != "").any()]).columns) > 1:
         st.dataframe(table, hide_index=True, row_height=30, height=min(30 * len(table) + 38, 250))
     show_remarks(preview.problems, preview.notes)

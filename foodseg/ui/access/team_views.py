@@ -98,4 +98,4 @@ def show_audit(study: str | None, admin: bool) -> None:
             "Download it all", partial(audit.as_csv, study), "audit.csv", on_click="ignore"
         )
     table = pd.DataFrame(audit.entries(study, kind, _SHOWN_ENTRIES), columns=audit.COLUMNS)
-    st.dataframe(table.drop(columns=["Study"] * bool(study)), hide_index=True, height=520)
+    st.dataframe(table.drop(columns=["Study"] * bool(study)), hide_index=True, row_height=30)

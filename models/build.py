@@ -85,8 +85,7 @@ def labelled(folder: Path, dino: Dino) -> list[Sample]:
 
 def trained(samples: list[Sample], steps: int) -> Outliner:
     def lesson(index: int) -> outlines.Lesson:
-        # Dropout, so that no one feature of these kitchens is relied on.
-        return F.dropout(samples[index].features.float(), 0.2), samples[index].food
+        return samples[index].features.float(), samples[index].food
 
     torch.manual_seed(0)
     outliner = Outliner()

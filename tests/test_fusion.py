@@ -7,13 +7,24 @@ import pytest
 import skimage.data
 import torch
 from PIL import Image
+from safetensors.torch import load, save
+from transformers import Dinov2Model, SiglipVisionModel
 
+from benchmarks import datasets
+from benchmarks.variations import VARIATIONS
 from foodseg.formats.masks import decode_mask
 from foodseg.formats.photos import decode_photo
 from foodseg.nutrition.builtin import builtin_foods
 from foodseg.progress import silent
+from foodseg.vision.backbones.dino import Dino
+from foodseg.vision.backbones.loading import load_frozen
+from foodseg.vision.backbones.patches import standardised
+from foodseg.vision.backbones.siglip import SiglipImages
 from foodseg.vision.engines.fusion import engine
+from foodseg.vision.hardware import Hardware
 from foodseg.vision.prediction import UNIDENTIFIED, Example, Food
+from foodseg.vision.regions import resized
+from foodseg.vision.weights import DINO, SIGLIP, weights_folder
 from support import FOODS, SHARED, draw_meal, read_csv
 
 LUNCH = SHARED / "lunch" / "train"
@@ -102,8 +113,22 @@ def test_a_food_added_since_training_works_by_name(tmp_path):
     assert (food_map(prediction) == mask)[mask > 0].mean() > 0.9
 
 
-def test_a_trained_model_finds_nothing_in_a_photo_without_food(tmp_path):
-    predictor = engine.predictor(DRAWN, learn_drawn([0, 1], tmp_path), silent)
+@pytest.fixture(scope="module")
+def drawn_model(tmp_path_factory):
+    return learn_drawn([0, 1], tmp_path_factory.mktemp("features"))
+
+
+def test_a_model_that_was_stored_without_a_spotter_gives_the_same_outlines(drawn_model):
+    older = save({name: t for name, t in load(drawn_model).items() if "spotter" not in name})
+    one, other = (
+        engine.predictor(DRAWN, m, silent).predict([draw_meal(3)[0]])[0]
+        for m in (older, drawn_model)
+    )
+    assert (food_map(one) == food_map(other)).mean() > 0.99 and len(one.items) == 2
+
+
+def test_a_trained_model_finds_nothing_in_a_photo_without_food(drawn_model):
+    predictor = engine.predictor(DRAWN, drawn_model, silent)
     predictions = predictor.predict([skimage.data.chelsea(), skimage.data.astronaut()])
     assert [prediction.items for prediction in predictions] == [(), ()]
 
@@ -154,8 +179,10 @@ def test_a_known_food_is_still_found_in_new_company(lunch_model, menus):
     right = total = 0
     for one, other in zip(menus, menus[1:] + menus[:1], strict=True):
         photo, mask = (
-            np.vstack([np.array_split(load(one[0]), 2)[0], np.array_split(load(other[0]), 2)[1]])
-            for load in (read, mask_of)
+            np.vstack(
+                [np.array_split(reader(one[0]), 2)[0], np.array_split(reader(other[0]), 2)[1]]
+            )
+            for reader in (read, mask_of)
         )
         said = food_map(lunch_model.predict([photo])[0])
         true = np.asarray(Image.fromarray(mask).resize(said.shape[::-1], Image.Resampling.NEAREST))
@@ -163,14 +190,57 @@ def test_a_known_food_is_still_found_in_new_company(lunch_model, menus):
     assert right / total > 0.8
 
 
+@pytest.mark.shared
+@pytest.mark.parametrize("variation", VARIATIONS)
+def test_a_known_tray_is_read_from_afar_in_dim_light_and_at_a_slant(lunch_model, menus, variation):
+    pairs = [VARIATIONS[variation](read(files[0]), mask_of(files[0])) for files in menus]
+    said = datasets.labelled(lunch_model, [photo for photo, _ in pairs])
+    assert datasets.figures(map(datasets.tallied_mask, (m for _, m in pairs), said))["macc"] > 75
+
+
+def test_names_work_in_other_languages():
+    photo, mask = draw_meal(0)
+    for names in ("piselli carote pane", "guisantes zanahorias pan", "豌豆 胡萝卜 面包"):
+        assert (food_map(listing(*names.split()).predict([photo])[0]) == mask)[
+            mask > 0
+        ].mean() > 0.85
+
+
+def test_our_networks_give_what_the_transformers_library_does():
+    hardware, photo = Hardware(torch.device("cpu"), "float32"), draw_meal(0)[0]
+
+    def pixels(rows, columns, side):
+        return (
+            torch.from_numpy(resized(photo, rows * side, columns * side)).permute(2, 0, 1)[None]
+            / 255
+        )
+
+    (features,) = Dino(weights_folder(DINO), hardware).features([photo])
+    theirs = load_frozen(Dinov2Model, weights_folder(DINO))(standardised(pixels(21, 28, 14)))
+    assert torch.allclose(
+        features[..., -384:].flatten(0, 1), theirs.last_hidden_state[0, 1:], atol=2e-3
+    )
+    siglip = SiglipImages(weights_folder(SIGLIP), hardware)
+    whole = siglip.regions(siglip.tokens([photo])[0], torch.ones(1, 4, 4))
+    theirs = load_frozen(SiglipVisionModel, weights_folder(SIGLIP))(
+        2 * pixels(12, 16, 16) - 1, interpolate_pos_encoding=True
+    )
+    assert torch.cosine_similarity(whole, theirs.pooler_output) > 0.9999
+
+
+@pytest.mark.parametrize("trained", [False, True])
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_the_fastest_precision_agrees_with_float32_on_the_cpu(device, monkeypatch):
+def test_the_fastest_precision_agrees_with_float32_on_the_cpu(
+    device, trained, drawn_model, monkeypatch
+):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA GPU")
-    photos = [draw_meal(n)[0] for n in range(2)]
+    photos, model = [draw_meal(n)[0] for n in (2, 3)], drawn_model if trained else None
     monkeypatch.setattr(torch.cuda, "is_available", lambda: device == "cuda")
-    fast = engine.predictor(DRAWN, None, silent).predict(photos)
+    fast = engine.predictor(DRAWN, model, silent).predict(photos)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setenv("FOODSEG_PRECISION", "float32")
-    for one, other in zip(fast, engine.predictor(DRAWN, None, silent).predict(photos), strict=True):
+    for one, other in zip(
+        fast, engine.predictor(DRAWN, model, silent).predict(photos), strict=True
+    ):
         assert (food_map(one) == food_map(other)).mean() > 0.99

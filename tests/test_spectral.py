@@ -50,7 +50,8 @@ def test_a_coarse_edge_moves_towards_the_photos():
     coarse = torch.zeros(1, 8, 8)
     coarse[..., 4:] = 1
     assert (upsample(coarse, 64, 64)[0, 0] > 0.5).nonzero()[0] == 32
-    assert (snap_to_edges(coarse, photo, 2, 4, 1e-3)[0, 0] > 0.5).nonzero()[0] == 30
+    snapped = snap_to_edges(coarse[None], photo[None, :, ::2, ::2], photo[None], 4, 1e-3)
+    assert (snapped[0, 0, 0] > 0.5).nonzero()[0] == 30
 
 
 def test_enlarging_smooths_stairs_and_invents_no_label():

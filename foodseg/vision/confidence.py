@@ -1,9 +1,9 @@
 """Turn the probability of an item's name into the probability that the item is right."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
 
 from foodseg.vision.prediction import Item, Prediction
 
@@ -28,8 +28,9 @@ class Correction:
         if not item.candidates:
             return item
         (best, raw), *others = item.candidates
-        log_odds = logit(np.clip(raw, 1 - _SUREST, _SUREST))
-        chance = float(expit(self.slope * log_odds + self.by_size * np.log(share) + self.offset))
+        name = min(max(raw, 1 - _SUREST), _SUREST)
+        odds = (name / (1 - name)) ** self.slope * share**self.by_size * math.exp(self.offset)
+        chance = float(odds / (1 + odds))
         # The other names keep their order, and all of them still sum to 1 or less.
         scale = chance / raw if chance < raw else (1 - chance) / (1 - raw)
         return replace(item, candidates=((best, chance), *((n, p * scale) for n, p in others)))

@@ -1,56 +1,67 @@
 """The guided filter (He, Sun and Tang, 2013), which moves a coarse map's edges onto a photo's."""
 
+from functools import lru_cache
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 
-def snap_to_edges(maps: Tensor, photo: Tensor, cell: int, radius: int, softness: float) -> Tensor:
-    """Fit each map to the colours around it, then apply that fit at the photo's size.
+def snap_to_edges(
+    maps: Tensor, small: Tensor, photos: Tensor, radius: int, softness: float
+) -> Tensor:
+    """Fit each map to the colours around it, then apply that fit at the photos' size.
 
     Args:
-        maps: (K, h, w), coarser than the photo.
-        photo: (3, H, W) RGB in 0..1.
-        cell: the fit is made on cells of this many pixels a side.
-        radius: of the fitting window, in cells.
+        maps: (B, K, rows, columns), coarser than the photos.
+        small: (B, 3, h, w), the photos reduced to the size at which the fit is made.
+        photos: (B, 3, H, W) RGB in 0..1.
+        radius: of the fitting window, in pixels of `small`.
         softness: colour variance below which there is no edge to follow.
 
     Returns:
-        (K, H, W).
+        (B, K, H, W).
     """
+    down, across = (_window_means(side, radius, small.device) for side in small.shape[2:])
 
     def local_mean(values: Tensor) -> Tensor:
-        flat = values.flatten(0, -3)
-        side = 2 * radius + 1
-        for window, padding in (
-            ((side, 1), (0, 0, radius, radius)),
-            ((1, side), (radius, radius, 0, 0)),
-        ):
-            flat = F.avg_pool2d(F.pad(flat, padding, mode="replicate"), window, stride=1)
-        return flat.view_as(values)
+        return down @ (values @ across.T)
 
-    colours = F.avg_pool2d(photo, cell, ceil_mode=True)
-    values = upsample(maps, colours.shape[1], colours.shape[2])
+    values, colours = upsample(maps, *small.shape[2:])[:, :, None], small[:, None]
     mean_colour, mean_value = local_mean(colours), local_mean(values)
-    variance = local_mean(colours[:, None] * colours) - mean_colour[:, None] * mean_colour
-    covariance = local_mean(values[:, None] * colours) - mean_value[:, None] * mean_colour
-    variance += softness * torch.eye(3, device=photo.device)[..., None, None]
-    slopes = (_inverse(variance) * covariance[:, None]).sum(dim=2)
-    offsets = mean_value - (slopes * mean_colour).sum(dim=1)
+    variance = local_mean(small[:, :, None] * colours) - mean_colour.transpose(1, 2) * mean_colour
+    variance += softness * torch.eye(3, device=small.device)[..., None, None]
+    covariance = local_mean(values * colours) - mean_value * mean_colour
+    slopes = torch.zeros_like(covariance)
+    for row, part in zip(
+        _inverse(variance).split(1, dim=1), covariance.split(1, dim=2), strict=True
+    ):
+        slopes.addcmul_(row, part)
+    offsets = mean_value[:, :, 0] - (slopes * mean_colour).sum(dim=2)
 
-    _, height, width = photo.shape
-    snapped = upsample(local_mean(offsets), height, width)
-    for slope, colour in zip(local_mean(slopes).unbind(1), photo, strict=True):
-        snapped.addcmul_(upsample(slope, height, width), colour)
+    snapped = upsample(local_mean(offsets), *photos.shape[2:])
+    for slope, colour in zip(local_mean(slopes).unbind(2), photos.split(1, dim=1), strict=True):
+        snapped.addcmul_(upsample(slope, *photos.shape[2:]), colour)
     return snapped
 
 
 def upsample(maps: Tensor, height: int, width: int) -> Tensor:
-    """(K, h, w) to (K, height, width)."""
-    return F.interpolate(maps[None], (height, width), mode="bilinear")[0]
+    """(..., h, w) to (..., height, width)."""
+    flat = maps.reshape(1, -1, *maps.shape[-2:]).contiguous()
+    return F.interpolate(flat, (height, width), mode="bilinear").view(
+        *maps.shape[:-2], height, width
+    )
+
+
+@lru_cache(maxsize=32)
+def _window_means(length: int, radius: int, device: torch.device) -> Tensor:
+    """As a matrix, whose product is far quicker than pooling."""
+    places = torch.arange(length, device=device)
+    return F.normalize(((places[:, None] - places).abs() <= radius).float(), p=1, dim=1)
 
 
 def _inverse(matrices: Tensor) -> Tensor:
-    """Of (3, 3, h, w) symmetric matrices, in closed form: LAPACK is slow on so many."""
-    adjugate = torch.linalg.cross(matrices.roll(-1, 0), matrices.roll(-2, 0), dim=1)
-    return adjugate / (matrices[0] * adjugate[0]).sum(dim=0)
+    """Of (B, 3, 3, h, w) symmetric matrices, in closed form: LAPACK is slow on so many."""
+    below, above = matrices.roll(-1, 1), matrices.roll(-2, 1)
+    adjugate = below.roll(-1, 2) * above.roll(-2, 2) - below.roll(-2, 2) * above.roll(-1, 2)
+    return adjugate / (matrices[:, :1] * adjugate[:, :1]).sum(dim=2, keepdim=True)

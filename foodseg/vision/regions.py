@@ -21,6 +21,13 @@ def working_size(photo: np.ndarray, side: int = WORKING_SIDE) -> np.ndarray:
     return resized(photo, height, width)
 
 
+def mean_over(mask: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Of (rows, columns, C) values, under a finer mask. Places that are all zero do not count."""
+    weights = resized(mask.astype(np.float32), *values.shape[:2])
+    weights, values = weights[weights > 0], values[weights > 0]
+    return np.einsum("n,nc", weights, values) / max(weights[values.any(axis=1)].sum(), 1e-9)
+
+
 def bounding_box(mask: np.ndarray) -> Box:
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
     return top, left, top + height, left + width

@@ -34,12 +34,12 @@ def feature_affinity(
     """Weigh each pair of nodes by `exp((cos - 1) / feature_scale - d² / distance_scale)`.
 
     Args:
-        features: (N, C), compared by cosine.
-        positions: (N, 2), compared by squared distance.
+        features: (..., N, C), compared by cosine.
+        positions: (..., N, 2), compared by squared distance.
     """
-    unit = F.normalize(features.float(), dim=1)
+    unit = F.normalize(features.float(), dim=-1)
     squared_distance = torch.cdist(positions, positions).square()
-    exponent = (unit @ unit.T - 1) / feature_scale - squared_distance / distance_scale
+    exponent = (unit @ unit.mT - 1) / feature_scale - squared_distance / distance_scale
     # Denormal weights would slow the eigensolver many times over.
     return exponent.clamp(min=-30).exp()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+import huggingface_hub as hub
 from tqdm import tqdm
 
 from foodseg.errors import FoodsegError
@@ -52,7 +52,7 @@ def damaged(folder: Path) -> FoodsegError:
 
 
 def _cached_or_downloaded(card: Card, file: str, progress: Progress) -> Path:
-    cached = try_to_load_from_cache(card.hub_id, file, revision=card.revision)
+    cached = hub.try_to_load_from_cache(card.hub_id, file, revision=card.revision)
     if isinstance(cached, str):
         return Path(cached)
 
@@ -69,7 +69,7 @@ def _cached_or_downloaded(card: Card, file: str, progress: Progress) -> Path:
 
     try:
         return Path(
-            hf_hub_download(card.hub_id, file, revision=card.revision, tqdm_class=ReportingBar)
+            hub.hf_hub_download(card.hub_id, file, revision=card.revision, tqdm_class=ReportingBar)
         )
     except Exception as error:  # the hub raises its own errors, its HTTP client's and the disk's
         raise FoodsegError(

@@ -2,13 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from foodseg.vision.regions import resized
+
+T = TypeVar("T")
 
 
 def standardised(pixels: Tensor) -> Tensor:
@@ -41,14 +44,29 @@ def map_patches(
     Returns:
         For each photo, (rows, columns, C).
     """
-    by_grid = defaultdict(list)
-    for index, photo in enumerate(photos):
-        by_grid[patch_grid(photo.shape[0], photo.shape[1], patches)].append(index)
-    encoded: dict[int, Tensor] = {}
-    for (rows, columns), indices in by_grid.items():
-        batch = np.stack(
-            [resized(photos[i], rows * patch_size, columns * patch_size) for i in indices]
-        )
+
+    def grid_of(photo: np.ndarray) -> tuple[int, int]:
+        return patch_grid(photo.shape[0], photo.shape[1], patches)
+
+    def encoded(alike: list[np.ndarray]) -> Iterable[Tensor]:
+        rows, columns = grid_of(alike[0])
+        batch = np.stack([resized(each, rows * patch_size, columns * patch_size) for each in alike])
         tokens = encode(torch.from_numpy(batch).to(device).permute(0, 3, 1, 2) / 255)
-        encoded.update(zip(indices, tokens.unflatten(1, (rows, columns)), strict=True))
-    return [encoded[index] for index in range(len(photos))]
+        return tokens.unflatten(1, (rows, columns))
+
+    return by_kind(photos, grid_of, encoded)
+
+
+def by_kind(
+    photos: Sequence[np.ndarray],
+    kind: Callable[[np.ndarray], Hashable],
+    work: Callable[[list[np.ndarray]], Iterable[T]],
+) -> list[T]:
+    """Do `work` on each group of one kind, and give the results in the photos' order."""
+    groups = defaultdict(list)
+    for index, photo in enumerate(photos):
+        groups[kind(photo)].append(index)
+    results: dict[int, T] = {}
+    for indices in groups.values():
+        results.update(zip(indices, work([photos[index] for index in indices]), strict=True))
+    return [results[index] for index in range(len(photos))]

@@ -30,8 +30,8 @@ class Facts:
 ENGINES = {
     "fusion": Facts(
         "Pretrained features and voting cuts. The most accurate, and it needs no training.",
-        revision=2,
-        features=1,
+        revision=3,
+        features=2,
         knobs=("threshold", "heap_segments"),
         by_name=True,
         from_lists=True,

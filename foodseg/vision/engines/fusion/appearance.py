@@ -3,13 +3,16 @@
 It needs only sums, so it learns in one pass, in fixed memory, even from a single photo.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 _SHRINKAGE = 0.03
+_IMAGINED_PHOTOS = 1  # of no food in particular, added to each food's own
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,15 @@ class Appearance:
 
     def logits(self, features: Tensor) -> Tensor:
         """(..., C) features to (..., K) log-likelihoods, up to a constant."""
-        return self._whitened(features) @ self.means.T - self.means.square().sum(dim=1) / 2
+        return (features - self.centre) @ self._directions - self.means.square().sum(dim=1) / 2
 
     def likeness(self, features: Tensor, foods: Tensor) -> Tensor:
         """(N,) cosines between (N, C) features and the foods with the (N,) indices."""
-        return F.cosine_similarity(self._whitened(features), self.means[foods])
+        return F.cosine_similarity(self._whitened(features), self.means[foods], dim=-1)
+
+    @cached_property
+    def _directions(self) -> Tensor:
+        return self.whitening @ self.means.T
 
     def _whitened(self, features: Tensor) -> Tensor:
         return (features - self.centre) @ self.whitening
@@ -35,12 +42,14 @@ class Appearance:
 class PatchSums:
     counts: dict[int, int] = field(default_factory=dict)
     sums: dict[int, Tensor] = field(default_factory=dict)
+    photos: Counter[int] = field(default_factory=Counter)
     products: Tensor | float = 0.0
 
     def add(self, number: int, patches: Tensor) -> None:
-        """Count (N, C) patches of one food. The background, number 0, only sets the centre."""
+        """Count one photo's (N, C) patches of a food. The background, 0, only sets the centre."""
         self.counts[number] = self.counts.get(number, 0) + len(patches)
         self.sums[number] = self.sums.get(number, 0) + patches.sum(dim=0).double()
+        self.photos[number] += 1
         if number:
             self.products += (patches.T @ patches).double()
 
@@ -49,6 +58,7 @@ class PatchSums:
         return PatchSums(
             {n: self.counts.get(n, 0) + other.counts.get(n, 0) for n in numbers},
             {n: self.sums.get(n, 0) + other.sums.get(n, 0) for n in numbers},  # type: ignore[misc]
+            self.photos + other.photos,
             self.products + other.products,
         )
 
@@ -69,9 +79,12 @@ class PatchSums:
             torch.linalg.cholesky(scatter), identity, upper=False
         ).T
         centre = torch.stack(list(mean_of.values())).mean(dim=0)
+        # Much of a mean from a few photos is their own chance, which would count against the food.
+        photos = means.new_tensor([self.photos[number] for number in self.foods])[:, None]
+        trusted = photos / (photos + _IMAGINED_PHOTOS)
         return Appearance(
             torch.tensor(self.foods, device=means.device),
             centre.float(),
             whitening.float(),
-            ((means - centre) @ whitening).float(),
+            (trusted * (means - centre) @ whitening).float(),
         )

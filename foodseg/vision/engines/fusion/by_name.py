@@ -8,11 +8,12 @@ from torch import Tensor
 
 from foodseg.vision.backbones.siglip import SiglipImages
 from foodseg.vision.engines.fusion.belief import FOOD_PATCH, Belief, by_cell, food_share, widened
-from foodseg.vision.engines.fusion.close_ups import close_ups, crop
+from foodseg.vision.engines.fusion.close_ups import close_ups, crop, framed
 from foodseg.vision.engines.fusion.containers import containers
 from foodseg.vision.engines.fusion.hypotheses import Hypotheses
 from foodseg.vision.engines.fusion.outlines import Outliner
 from foodseg.vision.engines.fusion.vocabulary import Vocabulary
+from foodseg.vision.regions import bounding_box
 
 PLATE_EVIDENCE = 3.0  # what an empty part of a plate scores for the food beside it
 _TEXT_WEIGHT = 0.5
@@ -25,16 +26,39 @@ class NameFinder:
     def __init__(self, siglip: SiglipImages, outliner: Outliner, vocabulary: Vocabulary) -> None:
         self._siglip, self._outliner, self._vocabulary = siglip, outliner, vocabulary
 
-    def believe(self, photos: Sequence[np.ndarray], features: Sequence[Tensor]) -> list[Belief]:
+    def believe(self, photos: Sequence[np.ndarray], features: Tensor) -> Belief:
         """`features` are DINOv2's, of the same photos."""
-        return list(map(self._believe, photos, features, self._siglip.tokens(photos)))
+        return Belief.stacked(
+            list(map(self._believe, photos, features, self._siglip.tokens(photos)))
+        )
+
+    def judge(self, photo: np.ndarray, features: Tensor, patches: Tensor) -> Belief:
+        """A quicker opinion on some (rows, columns) patches alone, from one close-up of them."""
+        hypotheses = Hypotheses.of_food(features, patches, (1, 3))
+        top, left, bottom, right = window = framed(
+            bounding_box(patches.cpu().numpy()), *patches.shape
+        )
+        (closer,) = self._siglip.tokens([crop(photo, window, *patches.shape)])
+        regions = self._siglip.regions(closer, hypotheses.masks[:, top:bottom, left:right])
+        evidence = hypotheses.vote(self._vocabulary.food_evidence(regions)[:, None])[..., 0]
+        food = self._open_food(features, evidence)
+        is_food = (food_share(food) > FOOD_PATCH) & (evidence > _NOT_FOOD)
+        return Belief(food, self._names(hypotheses, regions) * is_food[..., None])
+
+    def _open_food(self, features: Tensor, evidence: Tensor) -> Tensor:
+        text_says = by_cell(_TEXT_WEIGHT * (evidence - PLATE_EVIDENCE))
+        return (self._outliner(features) + text_says).sigmoid()
+
+    def _names(self, hypotheses: Hypotheses, regions: Tensor) -> Tensor:
+        logits = self._vocabulary.logits(regions)
+        say = logits.softmax(dim=1).amax(dim=1) * hypotheses.sizes.clamp(max=30).sqrt()
+        return hypotheses.vote(logits, say).softmax(dim=2)
 
     def _believe(self, photo: np.ndarray, features: Tensor, tokens: Tensor) -> Belief:
         food_evidence, container_evidence = scene_evidence(
             features, tokens, self._siglip, self._vocabulary
         )
-        text_says = by_cell(_TEXT_WEIGHT * (food_evidence - PLATE_EVIDENCE))
-        open_food = (self._outliner(features) + text_says).sigmoid()
+        open_food = self._open_food(features, food_evidence)
         contained = by_cell(containers(container_evidence, features))
         candidates = food_share(torch.maximum(open_food, contained)) > FOOD_PATCH
         if not candidates.any():
@@ -51,9 +75,7 @@ class NameFinder:
         food = torch.maximum(open_food, confirmed)
         food = food * by_cell(_or_beside(is_food > _NOT_FOOD, candidates))
 
-        logits = self._vocabulary.logits(regions)
-        say = logits.softmax(dim=1).amax(dim=1) * hypotheses.sizes.clamp(max=30).sqrt()
-        names = hypotheses.vote(logits, say).softmax(dim=2)
+        names = self._names(hypotheses, regions)
         return Belief(food, names * (candidates & (food_share(food) > FOOD_PATCH))[..., None])
 
     def _look_closer(

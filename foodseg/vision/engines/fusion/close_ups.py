@@ -20,7 +20,7 @@ def close_ups(food: np.ndarray) -> list[Box]:
         if len(boxes) <= MAX_CLOSE_UPS and _growth(one, other) > 0.3 * _MIN_SIDE**2:
             break
         boxes = [box for box in boxes if box not in (one, other)] + [_union(one, other)]
-    windows = [_framed(box, food.shape[0], food.shape[1]) for box in boxes]
+    windows = [framed(box, food.shape[0], food.shape[1]) for box in boxes]
     return [window for window in windows if _area(window) < _NO_CLOSER * food.size]
 
 
@@ -50,7 +50,7 @@ def _area(box: Box) -> int:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def _framed(box: Box, rows: int, columns: int) -> Box:
+def framed(box: Box, rows: int, columns: int) -> Box:
     top, bottom = _widened(box[0], box[2], rows)
     left, right = _widened(box[1], box[3], columns)
     return top, left, bottom, right

@@ -1,35 +1,43 @@
 """The default engine. docs/methods.md describes it."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from foodseg.progress import Progress
-from foodseg.vision.backbones.dino import Dino
+from foodseg.vision.backbones.dino import LAYER_WIDTH, Dino
+from foodseg.vision.backbones.patches import by_kind
 from foodseg.vision.backbones.siglip import SiglipImages
 from foodseg.vision.confidence import Correction
-from foodseg.vision.engines.fusion.belief import Belief, to_prediction
-from foodseg.vision.engines.fusion.by_example import ExampleFinder
+from foodseg.vision.engines.fusion.belief import Belief
+from foodseg.vision.engines.fusion.by_example import ExampleFinder, Recognition
 from foodseg.vision.engines.fusion.by_name import NameFinder
+from foodseg.vision.engines.fusion.close_ups import crop
+from foodseg.vision.engines.fusion.drawing import to_predictions
 from foodseg.vision.engines.fusion.lessons import Lessons
 from foodseg.vision.engines.fusion.outlines import shipped_outliner
 from foodseg.vision.engines.fusion.phrases import phrase_vectors
 from foodseg.vision.engines.fusion.study_model import StudyModel
 from foodseg.vision.engines.fusion.vocabulary import SCALE, Vocabulary
 from foodseg.vision.engines.fusion.workings import FusionWorkings
+from foodseg.vision.engines.fusion.zooming import closer_window, pasted
+from foodseg.vision.exposure import brightened
 from foodseg.vision.hardware import Hardware
 from foodseg.vision.prediction import Example, Food, Prediction
-from foodseg.vision.regions import working_size
+from foodseg.vision.regions import Box, working_size
 from foodseg.vision.stages import Knobs
 from foodseg.vision.weights import DINO, SIGLIP, weights_folder
 
 # Fitted on public training photos; docs/methods.md says how.
 BY_EXAMPLE = Correction(slope=0.82, by_size=0.72, offset=1.07)
 BY_NAME = Correction(slope=1.15, by_size=0.71, offset=-0.06)
+
+_OVERLOOKED = 3  # patches of food outside the focus, from which a photo is seen again in full
 
 # A process loads each network once, however many studies it serves.
 _dino = cache(Dino)
@@ -57,6 +65,13 @@ def predictor(foods: Sequence[Food], model: bytes | None, progress: Progress) ->
     return Fusion(foods, model, progress)
 
 
+class _View(NamedTuple):
+    photos: list[np.ndarray]  # of one shape
+    features: Tensor
+    beliefs: Belief
+    familiarity: list[float]  # 1 or more where the food looks as a model is used to; 0 without one
+
+
 class Fusion:
     def __init__(self, foods: Sequence[Food], model: bytes | None, progress: Progress) -> None:
         self._foods, self._progress = foods, progress
@@ -65,51 +80,81 @@ class Fusion:
         # Both are fetched now, so that a missing model stops the work before it starts.
         self._dino = _dino(weights_folder(DINO, progress), self._hardware)
         self._siglip_folder = weights_folder(SIGLIP, progress)
-        self._by_example = None
+        self._by_example = self._spotter = None
         if model:
             learned = StudyModel.from_bytes(model, self._hardware.device)
             self._by_example = ExampleFinder(learned, self._numbers)
+            # A GPU gains more from whole batches, and a new food could be anywhere.
+            if self._hardware.device.type == "cpu" and not self._by_example.has_new_foods:
+                self._spotter = learned.spotter
 
     @property
     def settings(self) -> dict[str, str]:
         return self._hardware.settings(DINO, SIGLIP)
 
     def predict(self, photos: Sequence[np.ndarray]) -> list[Prediction]:
-        features = self._dino.features(photos)
-        return list(map(self._prediction, photos, features, self._believe(photos, features)))
+        return by_kind(list(map(brightened, photos)), np.shape, self._predict_alike)
 
     def explain(self, photo: np.ndarray) -> FusionWorkings:
-        features = self._dino.features([photo])
-        seen = working_size(photo), features[0], self._believe([photo], features)[0]
-        return FusionWorkings(*seen, partial(self._prediction, *seen))
+        whole = self._look([brightened(photo)])
+        closer = self._closer(whole)
+        view = closer[0][1] if closer else whole
+        shown = working_size(view.photos[0]), view.features[0], view.beliefs[0]
+        return FusionWorkings(*shown, lambda threshold: self._finish(whole, closer, threshold)[0])
 
-    def _prediction(
-        self,
-        photo: np.ndarray,
-        features: Tensor,
-        belief: Belief,
-        threshold: float = Knobs.threshold,
-    ) -> Prediction:
-        correction = BY_EXAMPLE if self._by_example else BY_NAME
-        return correction.applied(to_prediction(belief, photo, features, self._numbers, threshold))
+    def _predict_alike(self, photos: list[np.ndarray]) -> list[Prediction]:
+        whole = self._look(photos)
+        return self._finish(whole, self._closer(whole), Knobs.threshold)
 
-    def _believe(self, photos: Sequence[np.ndarray], features: Sequence[Tensor]) -> list[Belief]:
-        if self._by_example:
-            return self._recognise(self._by_example, photos, features)
-        return self._by_name.believe(photos, features)
-
-    def _recognise(
-        self, finder: ExampleFinder, photos: Sequence[np.ndarray], features: Sequence[Tensor]
-    ) -> list[Belief]:
-        recognitions = [finder.recognise(each) for each in features]
-        beliefs = [recognition.belief for recognition in recognitions]
-        if doubted := [i for i, each in enumerate(recognitions) if finder.needs_names(each)]:
-            named = self._by_name.believe(
-                [photos[i] for i in doubted], [features[i] for i in doubted]
+    def _finish(
+        self, whole: _View, closer: dict[int, tuple[Box, _View]], threshold: float
+    ) -> list[Prediction]:
+        predictions, grid = self._draw(whole, threshold), whole.beliefs.food.shape[1:]
+        for n, (window, view) in closer.items():
+            looks = whole.features[n, ..., -LAYER_WIDTH:].cpu().numpy()
+            predictions[n] = pasted(
+                self._draw(view, threshold)[0], window, grid, predictions[n], looks
             )
-            for index, by_name in zip(doubted, named, strict=True):
-                beliefs[index] = finder.merge(recognitions[index], by_name)
-        return beliefs
+        return predictions
+
+    def _closer(self, whole: _View) -> dict[int, tuple[Box, _View]]:
+        """For each meal that is small in its frame, unless a model knows it better as it is."""
+        views = {}
+        for n, food in enumerate((whole.beliefs.food > 0.5).cpu().numpy()):
+            if whole.familiarity[n] < 1 and (window := closer_window(food)):
+                view = self._look([crop(whole.photos[n], window, *food.shape)])
+                if view.beliefs.named.any() and view.familiarity[0] >= whole.familiarity[n]:
+                    views[n] = window, view
+        return views
+
+    def _draw(self, view: _View, threshold: float) -> list[Prediction]:
+        photos = list(map(working_size, view.photos))
+        drawn = to_predictions(view.beliefs, photos, view.features, self._numbers, threshold)
+        return list(map((BY_EXAMPLE if self._by_example else BY_NAME).applied, drawn))
+
+    def _look(self, photos: list[np.ndarray]) -> _View:
+        features = torch.stack(self._dino.features(photos, self._spotter and self._spotter.focus))
+        if not (finder := self._by_example):
+            return _View(
+                photos, features, self._by_name.believe(photos, features), [0] * len(photos)
+            )
+        seen = finder.recognise(features)
+        if self._spotter:
+            overlooked = (seen.belief.named & ~self._spotter.focus(features)).sum(dim=(1, 2))
+            if again := (overlooked >= _OVERLOOKED).nonzero()[:, 0].tolist():
+                features[again] = torch.stack(self._dino.features([photos[n] for n in again]))
+                seen = finder.recognise(features)
+        beliefs, familiarity = seen.belief, finder.familiarity(seen).tolist()
+        if finder.has_new_foods:
+            beliefs = finder.merge(seen, self._by_name.believe(photos, features))
+        else:
+            for n in finder.is_in_doubt(seen).nonzero()[:, 0].tolist():
+                one = Recognition(beliefs[n], seen.likeness[n])
+                merged = finder.merge(
+                    one, self._by_name.judge(photos[n], features[n], finder.strange(one))
+                )
+                beliefs.food[n], beliefs.names[n] = merged.food, merged.names
+        return _View(photos, features, beliefs, familiarity)
 
     @cached_property
     def _by_name(self) -> NameFinder:

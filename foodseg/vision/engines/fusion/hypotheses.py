@@ -36,10 +36,6 @@ class Hypotheses:
         return cls(torch.cat([_segments(features, heap, counts, 0.2, 15) for heap in heaps]))
 
     @property
-    def cuts(self) -> int:
-        return int(self.masks.sum(dim=0).max())
-
-    @property
     def sizes(self) -> Tensor:
         return self.masks.sum(dim=(1, 2))
 

@@ -11,10 +11,12 @@ from torch.nn import functional as F
 
 from foodseg.formats.masks import decode_mask, encode_mask
 from foodseg.progress import Progress, tracked
-from foodseg.vision.backbones.dino import Dino
+from foodseg.vision.backbones.dino import EARLY_WIDTH, Dino
 from foodseg.vision.engines.fusion.appearance import PatchSums
+from foodseg.vision.engines.fusion.belief import FOOD_PATCH, food_share, widened
 from foodseg.vision.engines.fusion.from_lists import Namer, guess_labels
 from foodseg.vision.engines.fusion.outlines import CELLS, Lesson, shipped_outliner
+from foodseg.vision.exposure import brightened
 from foodseg.vision.feature_cache import studied
 from foodseg.vision.prediction import Example
 
@@ -29,6 +31,7 @@ class Lessons:
         self, examples: Sequence[Example], dino: Dino, namer: Namer, cache: Path, progress: Progress
     ) -> None:
         def study(photo: np.ndarray) -> np.ndarray:
+            photo = brightened(photo)
             return torch.stack(dino.features([photo, cv2.flip(photo, -1)])).half().cpu().numpy()
 
         masked, listed = ([e for e in examples if bool(e.mask) == has] for has in (True, False))
@@ -47,6 +50,11 @@ class Lessons:
     def outline(self, index: int) -> Lesson:
         features, mask = self._load(index)
         return features, F.avg_pool2d((mask > 0).float()[None], _SAMPLES)[0]
+
+    def surroundings(self, index: int) -> Lesson:
+        """For each patch, whether it is on or beside food."""
+        features, food = self.outline(index)
+        return features[..., :EARLY_WIDTH], widened(food_share(food) > FOOD_PATCH).float()
 
     def patches(self, index: int) -> dict[int, Tensor]:
         """For each id in the mask, the (N, C) features of the patches that it mostly fills."""

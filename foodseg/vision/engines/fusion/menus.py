@@ -14,7 +14,7 @@ def menu_matrix(meals: Sequence[Sequence[int]], numbers: Tensor) -> Tensor:
 def in_company(
     logits: Tensor, item_logits: Tensor, item_weights: Tensor, menus: Tensor, off_menu: float
 ) -> Tensor:
-    """Name things in a photo in the light of everything in it.
+    """Name things in a photo in the light of everything in it. A batch's dimension may lead.
 
     Args:
         logits: (N, K) log-likelihoods of the things to name.
@@ -28,6 +28,7 @@ def in_company(
     """
     served = menus / menus.sum(dim=1, keepdim=True)
     priors = (1 - off_menu) * served + off_menu / menus.shape[1]
-    menu_odds = (item_weights @ (item_logits.softmax(dim=1) @ priors.T).log()).softmax(dim=0)
-    likelihood = logits.softmax(dim=1)
+    fits = (item_logits.softmax(dim=-1) @ priors.T).log()
+    menu_odds = (item_weights[..., None, :] @ fits).softmax(dim=-1)
+    likelihood = logits.softmax(dim=-1)
     return likelihood * ((menu_odds / (likelihood @ priors.T)) @ priors)

@@ -1,6 +1,7 @@
 """The small network that tells food from everything else."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import torch
 from safetensors.torch import load_file
@@ -15,10 +16,12 @@ SHIPPED = BUNDLE / "models" / "outliner.safetensors"
 CELLS = 4  # output cells along a patch's side
 _HIDDEN = 64
 _PHOTOS_A_STEP = 4
+_DROPPED = 0.2  # of the features, in each lesson
 
 # Features (rows, columns, C), then the share of food in each cell (rows·4, columns·4).
 # A negative share is unknown and teaches nothing.
 Lesson = tuple[Tensor, Tensor]
+Network = TypeVar("Network", bound=nn.Module)
 
 
 class Outliner(nn.Module):
@@ -29,25 +32,24 @@ class Outliner(nn.Module):
         self.mix = nn.Conv2d(_HIDDEN, _HIDDEN, 1)
         self.cells = nn.Conv2d(_HIDDEN, CELLS**2, 1)
 
-    @classmethod
-    def frozen(cls, weights: dict[str, Tensor], device: torch.device) -> "Outliner":
-        outliner = cls()
-        outliner.load_state_dict(weights)
-        return outliner.to(device).requires_grad_(False)
-
     def forward(self, features: Tensor) -> Tensor:
-        """One photo's (rows, columns, C) features to (rows·4, columns·4) log-odds of food."""
-        hidden = F.gelu(self.reduce(features) / 2)[None].permute(0, 3, 1, 2)
+        """(..., rows, columns, C) features to (..., rows·4, columns·4) log-odds of food."""
+        hidden = F.gelu(self.reduce(features) / 2).movedim(-1, -3)
         hidden = hidden + self.mix(F.gelu(self.neighbours(hidden)))
-        return F.pixel_shuffle(self.cells(hidden), CELLS)[0, 0]
+        return F.pixel_shuffle(self.cells(hidden), CELLS).squeeze(-3)
+
+
+def frozen(network: Network, weights: dict[str, Tensor], device: torch.device) -> Network:
+    network.load_state_dict(weights)
+    return network.to(device).requires_grad_(False)
 
 
 def shipped_outliner(device: torch.device) -> Outliner:
-    return Outliner.frozen(load_file(SHIPPED), device)
+    return frozen(Outliner(), load_file(SHIPPED), device)
 
 
 def teach(
-    outliner: Outliner,
+    outliner: nn.Module,
     lesson: Callable[[int], Lesson],
     lessons: int,
     steps: int,
@@ -60,11 +62,16 @@ def teach(
     draws = torch.randint(
         lessons, (steps, _PHOTOS_A_STEP), generator=torch.Generator().manual_seed(0)
     )
+    chance = torch.Generator().manual_seed(0)
     for drawn in tracked(draws.tolist(), "Learning outlines", progress):
         optimiser.zero_grad()
         for features, food in map(lesson, drawn):
+            # So that no one feature of these photos is relied on.
+            kept = (torch.rand(features.shape[-1], generator=chance) > _DROPPED) / (1 - _DROPPED)
             loss = F.binary_cross_entropy_with_logits(
-                outliner(features), food.clamp(min=0), weight=(food >= 0).to(food)
+                outliner(features * kept.to(features)),
+                food.clamp(min=0),
+                weight=(food >= 0).to(food),
             )
             (loss / _PHOTOS_A_STEP).backward()
         optimiser.step()

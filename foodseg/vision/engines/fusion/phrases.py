@@ -1,6 +1,7 @@
 """Food names and other phrases as vectors. Each is worked out once and kept."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,10 +14,10 @@ from torch.nn import functional as F
 from foodseg.formats.output_folders import write_whole
 from foodseg.locations import BUNDLE
 from foodseg.progress import Progress, tracked
-from foodseg.vision.backbones.siglip import SiglipSentences
 from foodseg.vision.weights import SIGLIP, read_card, weights_folder
 
 TEMPLATES = ("{}", "a photo of {}.", "{} on a plate")
+_CHINESE_TEMPLATES = ("{}", "一张{}的照片。", "一盘{}")
 SHIPPED = BUNDLE / "models" / "phrases.safetensors"
 
 CONTAINED = (
@@ -68,16 +69,23 @@ def phrase_vectors(phrases: Sequence[str], progress: Progress) -> Tensor:
 def compute_vectors(phrases: Sequence[str], progress: Progress) -> dict[str, Tensor]:
     if not phrases:
         return {}
+    from foodseg.vision.backbones.sentences import SiglipSentences  # slow to import
+
     model = SiglipSentences(weights_folder(SIGLIP, progress))
     vectors = {}
     for phrase in tracked(phrases, "Reading food names", progress):
-        sentences = [template.format(phrase) for template in TEMPLATES]
+        sentences = [template.format(phrase) for template in _templates(phrase)]
         vectors[phrase] = F.normalize(model.vectors(sentences).mean(dim=0), dim=0).half()
     return vectors
+
+
+def _templates(phrase: str) -> tuple[str, ...]:
+    """An English sentence around a name does harm only in another script."""
+    return _CHINESE_TEMPLATES if re.fullmatch(r"[\u4e00-\u9fff\W\d]+", phrase) else TEMPLATES
 
 
 def _cache_file(phrase: str) -> Path:
     folder = platformdirs.user_cache_path("foodseg", appauthor=False) / "phrases"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    recipe = repr((read_card(SIGLIP).revision, TEMPLATES, phrase))
+    recipe = repr((read_card(SIGLIP).revision, _templates(phrase), phrase))
     return folder / hashlib.sha256(recipe.encode()).hexdigest()

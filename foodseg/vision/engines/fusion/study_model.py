@@ -1,6 +1,6 @@
 """What `fusion` learns from a study's labelled photos, and how that is stored."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 
 import torch
 from safetensors.torch import load, save
@@ -10,9 +10,10 @@ from foodseg.errors import FoodsegError
 from foodseg.progress import Progress, tracked
 from foodseg.vision.engines.fusion.appearance import Appearance, PatchSums
 from foodseg.vision.engines.fusion.calibration import Calibration, SeenMeal, Trial, calibrate
+from foodseg.vision.engines.fusion.focus import Spotter
 from foodseg.vision.engines.fusion.lessons import VIEWS, Lessons
 from foodseg.vision.engines.fusion.menus import menu_matrix
-from foodseg.vision.engines.fusion.outlines import Outliner, shipped_outliner, teach
+from foodseg.vision.engines.fusion.outlines import Outliner, frozen, shipped_outliner, teach
 
 _FOLDS = 4
 _MAX_TRIAL_MEALS = 100  # a fold
@@ -24,6 +25,7 @@ class StudyModel:
     appearance: Appearance
     menus: Tensor
     calibration: Calibration
+    spotter: Spotter | None  # None in a model that was stored without one
 
     @classmethod
     def learn(cls, lessons: Lessons, device: torch.device, progress: Progress) -> "StudyModel":
@@ -44,16 +46,32 @@ class StudyModel:
 
         outliner = shipped_outliner(device).requires_grad_(True)
         if lessons.outlined:  # guessed masks are its own outlines, and would teach it nothing
-            steps = min(3 * lessons.outlined, 1000) + 10
-            teach(outliner, lessons.outline, lessons.outlined, steps, 2e-3, progress)
+            steps = min(4 * lessons.outlined, 1200) + 10
+            teach(outliner, lessons.outline, lessons.outlined, steps, 3e-3, progress)
+        spotter = Spotter().to(device)
+        teach(
+            spotter,
+            lessons.surroundings,
+            len(lessons),
+            min(2 * len(lessons), 300) + 20,
+            1e-2,
+            progress,
+        )
         menus = menu_matrix([meal.numbers for meal in meals], appearance.numbers)
-        return cls(outliner.requires_grad_(False), appearance, menus, calibrate(trials))
+        return cls(
+            outliner.requires_grad_(False),
+            appearance,
+            menus,
+            calibrate(trials),
+            spotter.requires_grad_(False),
+        )
 
     def to_bytes(self) -> bytes:
         """Safetensors, which holds numbers only: loading it runs no code."""
         parts = {
             "outliner": self.outliner.state_dict(),
-            "appearance": vars(self.appearance),
+            "spotter": self.spotter.state_dict() if self.spotter else {},
+            "appearance": {f.name: getattr(self.appearance, f.name) for f in fields(Appearance)},
             "menus": {"matrix": self.menus},
             "calibration": {k: torch.tensor(v) for k, v in asdict(self.calibration).items()},
         }
@@ -72,10 +90,11 @@ class StudyModel:
             part, name = key.split("/")
             parts.setdefault(part, {})[name] = tensor.to(device)
         return cls(
-            Outliner.frozen(parts["outliner"], device),
+            frozen(Outliner(), parts["outliner"], device),
             Appearance(**parts["appearance"]),
             parts["menus"]["matrix"],
             Calibration(**{name: float(value) for name, value in parts["calibration"].items()}),
+            frozen(Spotter(), parts["spotter"], device) if "spotter" in parts else None,
         )
 
 

@@ -66,9 +66,9 @@ def main(source: Path) -> None:
             team.add_account(name, _PASSWORD)
             team.set_role("s", name, "reviewer")
         with writing() as session:
-            for turn, name in enumerate(people):
-                meal_ids = range(turn * MEALS_EACH + 1, (turn + 1) * MEALS_EACH + 1)
-                meals.assign(session, meal_ids, name)
+            meals.assign(
+                session, {n + 1: people[n // MEALS_EACH] for n in range(REVIEWERS * MEALS_EACH)}
+            )
         with browsing() as first:
             assert first.context.browser
             tabs = [signed_in(first.context.browser, name, failures, saves) for name in people]

@@ -1,18 +1,18 @@
 """Public photos as an engine's examples, for measuring the parts of an engine."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from foodseg.formats.masks import decode_mask
+from foodseg.formats.masks import decode_mask, ids_in, renumber
 from foodseg.formats.photos import decode_photo
 from foodseg.metrics.items import Claim
 from foodseg.metrics.scores import Scores
 from foodseg.metrics.tally import Tally, tally
-from foodseg.vision.engines import PHOTO_SIDE
+from foodseg.vision.engines import PHOTO_SIDE, Predictor
 from foodseg.vision.prediction import Example, Food, Prediction
 from foodseg.vision.regions import enlarge
 
@@ -66,6 +66,24 @@ def tallied(truth: np.ndarray, prediction: Prediction) -> Tally:
     ]
     item_map = enlarge(prediction.item_map, (truth.shape[1], truth.shape[0]))
     return tally(truth, item_map, claims, prediction.confidence_map)
+
+
+def labelled(predictor: Predictor, photos: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Each photo's class ids, at its own size."""
+    return [
+        renumber(
+            enlarge(prediction.item_map, (photo.shape[1], photo.shape[0])),
+            {n: item.food % _UNLISTED for n, item in enumerate(prediction.items, start=1)},
+        )
+        for photo, prediction in zip(photos, predictor.predict(photos), strict=True)
+    ]
+
+
+def tallied_mask(truth: np.ndarray, labels: np.ndarray) -> Tally:
+    foods = ids_in(labels).tolist()
+    item_map = renumber(labels, {food: n for n, food in enumerate(foods, start=1)})
+    claims = [Claim(food, 1, [food]) for food in foods]
+    return tally(truth, enlarge(item_map, (truth.shape[1], truth.shape[0])), claims)
 
 
 def figures(tallies: Iterable[Tally]) -> dict[str, float]:

@@ -7,7 +7,6 @@ import os
 import shutil
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +15,6 @@ from sqlalchemy.orm import Session
 
 import foodseg
 from benchmarks import datasets
-from benchmarks.interfaces import seconds
-from benchmarks.invented import invent_study
 from benchmarks.measuring import report, report_machine, scratch
 from foodseg.nutrition.portion_model import learn_portions
 from foodseg.progress import silent
@@ -26,7 +23,6 @@ from foodseg.store.database import reading
 from foodseg.store.schema.experiment import Photo
 from foodseg.study.access.rights import VIEWER, study_for
 from foodseg.study.accuracy.exhibits.portions import WeighedCheck
-from foodseg.study.intake.days import read_intake
 from foodseg.study.intake.estimating import Estimator
 from foodseg.study.intake.matching import search_tables
 from foodseg.study.intake.meals import eaten_now
@@ -100,19 +96,6 @@ def report_search(study: str) -> None:
     report("search", first_ms=times[0], later_ms=times[1:])
 
 
-def report_large_study(out: Path) -> None:
-    """10,000 invented photos, each a meal of five foods; a third are from before eating."""
-    os.environ["FOODSEG_HOME"] = str(out / "large")
-    invent_study("s", 10_000, 100)
-    first = seconds(partial(read_intake, "s", True))
-    times = {"amounts, the first time": first, "days": seconds(lambda: read_intake("s", True).gaps)}
-    for file in ("totals.csv", "items.csv", "items.xlsx"):
-        times[file] = seconds(
-            partial(foodseg.export_intake, "s", out / file, Path(file).stem, True)
-        )
-    report("a large study", **times)
-
-
 def main(data: Path, home: str | None) -> None:
     report_machine()
     with scratch() as out:
@@ -128,7 +111,6 @@ def main(data: Path, home: str | None) -> None:
         report_search("weighed")
         if not home:
             report_markers(data)
-            report_large_study(out)
 
 
 def report_markers(data: Path) -> None:

@@ -52,7 +52,7 @@ def _training(_: Path, tell: Tell) -> None:
 
 
 def _save(_: Path, tell: Tell) -> None:
-    for meal in cycle(review_queue.read_queue(STUDY).meals):
+    for meal in cycle(review_queue.queued_meals(STUDY)):
         photo = desk.open_meal(STUDY, meal.id, "Ann", "all", "day")["photos"][0]
         key = uuid.uuid4().hex
         state = photo["state"] | {"note": key, "accepted": not photo["state"]["accepted"]}

@@ -4,11 +4,12 @@ import json
 import os
 import platform
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -37,7 +38,7 @@ def run(*arguments: object) -> Cost:
             time.sleep(0.02)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(round(time.perf_counter() - started, 1), peak // 10**6)
+    return Cost(round(time.perf_counter() - started, 2), peak // 10**6)
 
 
 @contextmanager
@@ -49,18 +50,34 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def browsing() -> Iterator[Page]:
-    """A Chromium tab, with the dashboard running at URL."""
-    command = [sys.executable, "-m", "foodseg", "serve", "--port", URL.rpartition(":")[2]]
+def serving() -> Iterator[None]:
+    """The dashboard, from the moment that it answers at URL."""
+    port = URL.rpartition(":")[2]
+    command = [sys.executable, "-m", "foodseg", "serve", "--port", port]
     headless = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     with subprocess.Popen(command, env=headless, stdout=sys.stderr) as server:
         try:
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                time.sleep(5)
-                yield browser.new_page(viewport={"width": 1366, "height": 900})
+            while server.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", int(port))):
+                    break
+                time.sleep(0.02)
+            yield
         finally:
             server.terminate()
+
+
+@contextmanager
+def browsing() -> Iterator[Page]:
+    """A Chromium tab, with the dashboard running."""
+    with serving(), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser.new_page(viewport={"width": 1366, "height": 900})
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return round(time.perf_counter() - started, 2)
 
 
 def wait_for(tab: Page, selector: str) -> None:

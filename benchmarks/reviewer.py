@@ -97,7 +97,7 @@ def main(data: Path) -> None:
     food_lists.add_from_table(STUDY, classes, "classes.csv")
     ours = {food.name: food.number for food in food_lists.listed_foods(STUDY)}
     numbers = {f.number: ours[f.name] for f in read_food_list(classes, "classes.csv") if f.number}
-    meals = {Path(m.photos[0].name).stem: m for m in review_queue.read_queue(STUDY).meals}
+    meals = {Path(m.first_photo).stem: m for m in review_queue.queued_meals(STUDY)}
     train, test = (sorted((data / part / "masks").iterdir()) for part in ("train", "test"))
     random.Random(0).shuffle(train)
 
@@ -105,7 +105,7 @@ def main(data: Path) -> None:
         return [Case(meals[file.stem].id, file, numbers) for file in files]
 
     def analyse(files: list[Path]) -> None:
-        chosen = Photo.id.in_([meals[file.stem].photos[0].id for file in files])
+        chosen = Photo.id.in_([min(meals[file.stem].photos) for file in files])
         analysis.analyze_where(*analysis.start_run(STUDY, DEFAULT_ENGINE)[:2], silent, chosen)
 
     def measure(work: str) -> None:

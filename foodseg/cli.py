@@ -98,10 +98,14 @@ def train(
 
 
 @app.command()
-def analyze(study: Study, engine: Engine = DEFAULT_ENGINE) -> None:
+def analyze(
+    study: Study,
+    engine: Engine = DEFAULT_ENGINE,
+    cluster: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+) -> None:
     """Find the foods in every photo that has no up-to-date result."""
     with progress_bar() as progress:
-        report = foodseg.analyze(study, engine, progress)
+        report = foodseg.analyze(study, engine, progress, cluster=cluster)
     finish(report, report.problems)
 
 

@@ -43,9 +43,9 @@ def shortened(name: str, most: int = 32) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
 
 
-def natural_key(name: str) -> list[str]:
+def natural_key(name: str) -> str:
     """Sorts P2 before P10."""
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", key(name))]
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), key(name))
 
 
 def day_in_words(day: date | None) -> str | None:

@@ -18,20 +18,19 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 study = frame.require_study()
 reviewer = frame.reviewer()
 name_of = {food["number"]: food["name"] for food in food_search.known_foods(study)}
-counts = crops.food_counts(study)
-if not counts:
+foods = crops.borne_foods(study)
+if not foods:
     stop_with("No food has been found yet.", "upload", "Add photos")
 
 if view == "One food":
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        food = st.selectbox(
-            "Food", list(counts), format_func=name_of.__getitem__, key=f"food-{study}"
-        )
-        pages = math.ceil(counts[food] / PAGE_SIZE)
+        food = st.selectbox("Food", foods, format_func=name_of.__getitem__, key=f"food-{study}")
+        count = crops.count_items(study, food)
+        pages = math.ceil(count / PAGE_SIZE)
         page = st.pagination(pages, width=330, key=f"crops-{food}-{pages}") if pages > 1 else 1
     shown = crops.crops_of(study, food, (page - 1) * PAGE_SIZE, PAGE_SIZE)
     st.caption(
-        f"{counts[food]:,} in all, least sure first. Tick the strays. "
+        f"{count:,} in all, least sure first. Tick the strays. "
         "A photo is accepted once all of its items are confirmed."
     )
 else:

@@ -26,8 +26,6 @@ from foodseg.study.food_lists import StudyFood
 from review_steps import BEANS, CARROTS, PEAS, review
 from support import SHARED, draw_meal, draw_study, run_foodseg, run_python
 
-pytestmark = pytest.mark.store
-
 
 def tables_in(report):
     links = re.findall(r'download="(.+?)" href="data:text/csv;base64,(.*?)"', report)
@@ -70,6 +68,7 @@ def test_a_report_never_replaces_a_persons_file(trained, tmp_path):
     assert (tmp_path / "paper.html").read_text() == "my draft"
 
 
+@pytest.mark.store
 def test_truth_from_accepted_suggestions_is_kept_apart(unreviewed, folder):
     for meal in (4, 5):
         review(meal, accepted=True)
@@ -101,6 +100,7 @@ def test_a_food_without_examples_is_no_data(trained):
     assert b"\r\n'=soup,0,,,,,,\r\n" in foods.food_table(evaluation).csv("drawn")
 
 
+@pytest.mark.store
 def test_a_wrong_name_shows_in_its_cell_slice_budget_and_the_worst_photos(trained):
     review(7, study="drawn", rename={PEAS: BEANS}, accepted=True)
     evaluation = foodseg.evaluate("drawn")
@@ -128,6 +128,7 @@ def test_a_wrong_name_shows_in_its_cell_slice_budget_and_the_worst_photos(traine
     ]
 
 
+@pytest.mark.store
 def test_agreement_follows_both_reviews(unreviewed):
     review_queue.set_double_share("s", 100)
     for meal in (1, 2):

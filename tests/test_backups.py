@@ -35,18 +35,15 @@ def worked_on(trained, tmp_path):
 
 def all_about(study):
     """What people see, apart from ids."""
-    queue = review_queue.read_queue(study).meals
+    queue = review_queue.queued_meals(study)
     return (
         studies.summarise(study),
         foodseg.evaluate(study).as_dict(),
         read_intake(study).items.to_csv(),
         list(map(str, model_choice.choices(study)[0])),
-        [
-            (meal.title, meal.status, meal.double, meal.reviewers, meal.second_reviewers)
-            for meal in queue
-        ],
+        [(meal.title, meal.status, meal.reviewers) for meal in queue],
         [desk.open_meal(study, m.id, "Ann", "all", "day")["photos"][0]["state"] for m in queue],
-        [desk.picture(study, meal.photos[0].id, "confidence") for meal in queue],
+        [desk.picture(study, min(meal.photos), "confidence") for meal in queue],
     )
 
 

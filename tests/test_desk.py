@@ -62,7 +62,7 @@ def test_naming_accepting_and_moving_on(unreviewed, tab, url):
     assert stored(2)[0]["unusable"] == "Too blurry"
     tab.go_back()
     expect(tab.get_by_text("Accepted by Ann")).to_be_visible()
-    assert review_queue.read_queue("s").median_seconds > 0
+    assert review_queue.standing("s", "Ann").median_seconds > 0
 
 
 def test_brush_eraser_split_merge_delete_undo_and_history(unreviewed, tab, url):

@@ -25,8 +25,6 @@ from foodseg.study.intake import matching, tables
 from foodseg.study.intake.food_book import food_book
 from support import SHARED, run_foodseg
 
-pytestmark = pytest.mark.store
-
 
 def own(text):
     (table,) = read_food_tables(from_uploads([("ours.csv", text.encode())]))
@@ -95,6 +93,7 @@ def test_a_doubtful_table_is_refused_with_the_cause(text, cause):
         own(text)
 
 
+@pytest.mark.store
 def test_a_study_keeps_its_release_until_it_is_told_otherwise(study, tmp_path):
     built_in = figures_of("peas")
     (tmp_path / "new.xlsx").write_bytes(fndds("2024-2025", 999))
@@ -107,6 +106,7 @@ def test_a_study_keeps_its_release_until_it_is_told_otherwise(study, tmp_path):
     assert figures_of("peas") == {"KCAL": 999}
 
 
+@pytest.mark.store
 def test_a_suggestion_counts_only_once_it_is_confirmed(study, tmp_path):
     (tmp_path / "mensa.csv").write_text("name,kcal\nZuppa di lenticchie,70\nzuppa del GIORNO,40")
     foodseg.import_nutrients(tmp_path / "mensa.csv", "s")

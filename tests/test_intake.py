@@ -27,9 +27,6 @@ from foodseg.study.revising import save_edit
 from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
 from support import draw_meal, draw_study, encoded, read_csv, run_foodseg
 
-pytestmark = pytest.mark.store
-
-
 A_PEA_PORTION = builtin_entries()[builtin_codes()["peas"]]
 
 
@@ -51,6 +48,7 @@ def put_on(photo, day, meal, participant="P0"):
     browsing.set_photo_details("s", photo, PhotoDetails(participant, meal, None, taken))
 
 
+@pytest.mark.store
 def test_each_scale_gives_its_amount_and_an_accepted_one_stays(unreviewed):
     accept(1)
     usual = servings()[PEAS]
@@ -109,6 +107,7 @@ def test_leftovers_are_matched_on_a_turned_plate_and_can_be_corrected(unreviewed
     assert servings()[PEAS].eaten is None
 
 
+@pytest.mark.store
 def test_items_sum_to_totals_and_what_is_unknown_stays_empty(unreviewed, tmp_path):
     food_lists.edit_foods("s", [food_lists.StudyFood(BEANS, "=beans", "")])
     put_on(4, 1, "dinner")

@@ -12,15 +12,13 @@ from foodseg.study.studies import delete_study, study_names, summarise
 from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
 from support import draw_meal, draw_study, encoded, import_uploads, named_mask
 
-pytestmark = pytest.mark.store
-
 
 def foods(meal=1, reviewer="Ann"):
     return sorted(item["food"] for item in opened(meal, reviewer)["photos"][0]["state"]["items"])
 
 
 def waiting(reviewer, order="day"):
-    return [meal.id for meal in review_queue.read_queue("s").selected(reviewer, "waiting", order)]
+    return [meal.id for meal in review_queue.queued_meals("s", reviewer, "waiting", order)]
 
 
 def test_an_accepted_meal_is_truth_and_outlasts_analyses_and_imports(unreviewed, folder, tmp_path):
@@ -50,6 +48,7 @@ def test_an_unusable_photo_is_neither_truth_nor_exported(unreviewed, tmp_path):
     assert foodseg.export("s", tmp_path / "out").left_out == 1
 
 
+@pytest.mark.store
 def test_the_later_of_two_edits_is_set_aside_not_lost_and_a_resend_adds_nothing(unreviewed):
     anns, bos = edit_of(opened(), rename={PEAS: BEANS}), edit_of(opened(), "Bo", note="cold")
     assert [save_edit("s", 1, edit).overtaken_by for edit in (anns, anns, bos)] == [
@@ -73,6 +72,7 @@ def test_the_later_of_two_edits_is_set_aside_not_lost_and_a_resend_adds_nothing(
         ({"author": " "}, "name is empty"),
     ],
 )
+@pytest.mark.store
 def test_a_bad_edit_is_refused_and_stores_nothing(unreviewed, change, cause):
     with pytest.raises(FoodsegError, match=cause):
         save_edit("s", 1, edit_of(opened()).model_copy(update=change))
@@ -90,6 +90,7 @@ def test_renaming_in_a_large_imported_mask_keeps_every_pixel(tmp_path):
     assert np.array_equal(named_mask(tmp_path / "out", "a") == "carrots", mask == 1)
 
 
+@pytest.mark.store
 def test_a_correction_renames_similar_items_at_once_and_only_those(unreviewed):
     garden_peas = food_search.add_food("s", "garden peas")
     assert foods(4) == [PEAS, CARROTS]
@@ -98,19 +99,29 @@ def test_a_correction_renames_similar_items_at_once_and_only_those(unreviewed):
     assert desk.history("s", 4, False) == []
 
 
+@pytest.mark.store
 def test_the_queue_follows_progress_assignment_and_confidence(unreviewed):
     review(1, accepted=True, flagged=True)
     review(2, "Bo", note="half done")
     assert (waiting("Ann"), waiting("bo")) == ([3, 4, 5, 6], [2, 3, 4, 5, 6])
     assert review_queue.assign("s", ["P2", "P3", "P4"], ["Ann", "Cy"]) == 3
     assert (waiting("Ann"), waiting("Cy")) == ([3, 5, 6], [4, 6])
-    queue = review_queue.read_queue("s")
+    queue = review_queue.standing("s", "Ann")
     assert (queue.done, queue.median_seconds) == (1, 4)
-    assert [meal.id for meal in queue.selected("Cy", "flagged", "day")] == [1]
-    confidences = [meal.confidence for meal in queue.selected("Ann", "all", "doubt")]
-    assert confidences == sorted(confidences) != [meal.confidence for meal in queue.meals]
+    assert [meal.id for meal in review_queue.queued_meals("s", "Cy", "flagged", "day")] == [1]
+    confidences = [
+        meal.confidence for meal in review_queue.queued_meals("s", "Ann", "all", "doubt")
+    ]
+    assert (
+        confidences
+        == sorted(confidences)
+        != [meal.confidence for meal in review_queue.queued_meals("s")]
+    )
+    assert (queue.counts, opened(5)["upcoming"]) == ({"waiting": 3, "flagged": 1, "all": 6}, [6, 3])
+    assert review_queue.sharing("s").people == ["Ann", "Bo", "Cy"]
 
 
+@pytest.mark.store
 def test_a_second_review_is_blind_by_another_person_and_changes_no_truth(unreviewed):
     review_queue.set_double_share("s", 100)
     review(1, rename={PEAS: BEANS}, accepted=True, note="mushy")
@@ -146,6 +157,7 @@ def test_a_food_added_on_the_spot_does_not_displace_the_everyday_list():
     assert len(food_lists.listed_foods("s")) > 200
 
 
+@pytest.mark.store
 def test_many_items_are_fixed_at_once_but_never_over_a_newer_edit(unreviewed):
     peas, carrots = (crops.crops_of("s", food, 0, 99) for food in (PEAS, CARROTS))
     assert sorted(crop.photo_id for crop in peas) == [1, 2, 4, 5]
@@ -162,6 +174,7 @@ def test_many_items_are_fixed_at_once_but_never_over_a_newer_edit(unreviewed):
     assert (foods(1), foods(4), summarise("s").reviewed) == ([CARROTS, BEANS], [BEANS], 2)
 
 
+@pytest.mark.store
 def test_a_wrong_label_is_the_one_that_the_model_disputes(trained):
     assert crops.most_disputed("drawn", 9) == []
     review(7, study="drawn", rename={PEAS: BEANS}, accepted=True)
@@ -189,6 +202,7 @@ def test_models_are_compared_on_people_whom_neither_saw_and_an_older_one_comes_b
     assert (evaluation.learned_from, evaluation.miou) == (6, pytest.approx(first_score, abs=3))
 
 
+@pytest.mark.store
 def test_reviewed_photos_and_their_study_can_be_deleted(unreviewed):
     for meal in (1, 2):
         review(meal, accepted=True)

@@ -62,7 +62,7 @@ VIEWER, REVIEWER, INVESTIGATOR, ADMIN = range(2, 6)
 
 def actions(folder, out, me):
     """By the lowest rank that may, each function with its arguments. Deletions come last."""
-    scored, intake = foodseg.evaluate(S), days.read_intake(S, True)
+    scored = foodseg.evaluate(S)
     meal, table = opened(1, me or "Nobody", S), out.with_name("own.csv")
     table.write_text("name,kcal\nsoup,40")
     anything, box = PhotoFilter(), privacy.Box(left=0, top=0, right=0.1, bottom=0.1)
@@ -70,19 +70,21 @@ def actions(folder, out, me):
     return {
         VIEWER: [
             *((f, S) for f in (
-                browsing.found_foods, browsing.participants, crops.food_counts, jobs.activity,
+                browsing.found_foods, browsing.participants, crops.borne_foods, jobs.activity,
                 explaining.ready_engines, food_lists.listed_foods, food_search.known_foods,
-                model_choice.choices, review_queue.read_queue, studies.has_masks, studies.summarise,
+                model_choice.choices, review_queue.sharing, studies.has_masks, studies.summarise,
                 rights.own_role, sources.sources, agreement.agreement, portions.WeighedCheck.of,
                 days.read_intake, meals.meal_intakes, matching.food_matches, settings.read_settings,
-                tables.releases, evaluation.latest_evaluation,
+                review_queue.queued_meals, tables.releases, evaluation.latest_evaluation,
             )),
             (browsing.count_photos, S, anything),
+            (review_queue.standing, S, "Ann"),
             (browsing.photo_names, S, 5),
             (browsing.neighbours, S, anything, 1),
             (browsing.photo_page, S, anything, 0, 1),
             (browsing.find_photo, S, "1"),
             (crops.crops_of, S, 2, 0, 1),
+            (crops.count_items, S, 2),
             (crops.most_disputed, S, 1),
             (explaining.explain, S, "fusion", 1),
             (food_search.search, S, "peas"),
@@ -138,7 +140,7 @@ def actions(folder, out, me):
             (exporting.export, S, out / "masks"),
             (exporting.export_zip, S, "masks", "truth"),
             (intake_files.export_intake, S, out / "items", "items", True),
-            (intake_files.intake_file, S, intake, "totals", "csv"),
+            (intake_files.intake_file, S, "totals", "csv", True),
             (report.report_html, scored),
             (report.write_report, scored, out / "report"),
             (Exhibit.csv, foods.food_table(scored), S),

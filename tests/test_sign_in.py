@@ -17,7 +17,7 @@ from foodseg.study.access import actors, audit, sign_ins, team
 from identity_provider import providing
 from people import PASSWORD, acting_as, add_people, sign_in, token_of
 from servers import SERVE, serving
-from support import free_port, run_foodseg, wait_until
+from support import free_port, run_foodseg
 
 
 def is_signed_in(token):
@@ -169,7 +169,7 @@ def test_from_no_accounts_to_a_team_whose_edits_outlast_a_sign_in(unreviewed, ne
     team.add_account("Rita", PASSWORD)
     ada.get_by_role("textbox", name="An account's name").fill("rita")
     press(ada, "Add to the study")
-    wait_until(lambda: team.members("s") == {"Rita": "reviewer"}, 30)
+    expect(ada.get_by_role("button", name="Remove")).to_be_visible()
 
     rita = new_tab()
     rita.goto(url)
@@ -183,7 +183,8 @@ def test_from_no_accounts_to_a_team_whose_edits_outlast_a_sign_in(unreviewed, ne
     age(SignIn, "expires_at", 12)
     rita.unroute("**/desk/edit?*")
     sign_in(rita, "Rita")
-    wait_until(lambda: [each["author"] for each in desk.history("s", 1, False)] == ["Rita"], 30)
+    expect(reviewer.button("Flag")).to_have_attribute("aria-pressed", "true")
+    assert [each["author"] for each in desk.history("s", 1, False)] == ["Rita"]
     go_to(rita, "Gallery")
     expect(rita.get_by_text("6 photos")).to_be_visible()
     team.set_disabled("Rita", True)

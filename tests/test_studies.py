@@ -15,8 +15,6 @@ from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.food_lists import StudyFood
 from support import camera_tags, draw_meal, encoded, named_mask, read_csv
 
-pytestmark = pytest.mark.store
-
 
 def found(**wanted):
     return [photo.name for photo in browsing.photo_page("drawn", PhotoFilter(**wanted), 0, 99)]
@@ -30,6 +28,7 @@ def test_a_trained_model_is_scored_only_on_photos_that_it_never_saw(trained):
     assert latest_evaluation("drawn").as_dict() == evaluation.as_dict()
 
 
+@pytest.mark.store
 def test_nor_on_other_photos_by_the_same_people(trained):
     (photo,) = browsing.photo_page("drawn", PhotoFilter(participant="P8"), 0, 9)
     browsing.set_photo_details("drawn", photo.id, PhotoDetails("p0"))
@@ -46,6 +45,7 @@ def test_keeping_participants_aside_is_what_makes_a_score_possible(folder):
     assert foodseg.evaluate("s").photos == 1
 
 
+@pytest.mark.store
 def test_a_corrected_mask_changes_the_score_without_a_new_analysis(trained, tmp_path):
     before = foodseg.evaluate("drawn")
     corrected = shutil.copytree(trained, tmp_path / "corrected")
@@ -62,6 +62,7 @@ def test_only_a_change_that_matters_makes_photos_wait(trained):
     assert studies.summarise("drawn").waiting == 0
 
 
+@pytest.mark.store
 def test_renaming_a_food_renames_its_results_and_cannot_clash(trained):
     peas = food_lists.listed_foods("drawn")[0]
     with pytest.raises(FoodsegError, match="already knows"):
@@ -70,6 +71,7 @@ def test_renaming_a_food_renames_its_results_and_cannot_clash(trained):
     assert browsing.found_foods("drawn") == ["carrots", "kidney beans", "piselli"]
 
 
+@pytest.mark.store
 def test_the_gallery_filters(trained):
     assert found() == [f"meal{n}.jpg" for n in reversed(range(9))]
     assert found(participant="p3") == ["meal3.jpg"]
@@ -82,6 +84,7 @@ def test_the_gallery_filters(trained):
     assert found(food="peas", confidence=(0, 0.2)) == []
 
 
+@pytest.mark.store
 def test_exported_masks_use_the_studys_own_ids(trained, tmp_path):
     assert foodseg.export("drawn", tmp_path / "out").photos == 9
     exported, true = (Image.open(at / "masks" / "meal7.png") for at in (tmp_path / "out", trained))

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from foodseg.errors import FoodsegError
+from foodseg.locations import PRIVATE
 
 _RECORD = ".foodseg-output"
 
@@ -57,8 +58,9 @@ def replacing(file: Path, mode: int) -> Iterator[Path]:
     try:
         partial.touch(mode)
         yield partial
-        with partial.open("ab") as written:
-            os.fsync(written.fileno())
+        if mode == PRIVATE:  # foodseg's own data; an export can be made again
+            with partial.open("ab") as written:
+                os.fsync(written.fileno())
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)

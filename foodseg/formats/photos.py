@@ -15,6 +15,7 @@ from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 from foodseg.errors import FoodsegError
 
 pillow_heif.register_heif_opener()
+Image.core.set_blocks_max(8)  # of 16 MB; fresh memory for each photo costs a quarter of an import
 # Pillow warns of odd tags, which are dropped anyway, and of sizes that MAX_PIXELS rules on.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 

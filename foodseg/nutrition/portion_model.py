@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from safetensors.numpy import load, save
-from scipy import sparse
 
 RANGE_COVERS = 0.8
 FEWEST_PLATES = 5
@@ -130,6 +129,8 @@ def _weights(
     features: np.ndarray, guesses: np.ndarray, sums: Sequence[tuple[np.ndarray, float]]
 ) -> np.ndarray:
     """Gauss-Newton on the logarithms of known sums of items, with a robust loss and a ridge."""
+    from scipy import sparse  # slow to import, and only learning needs it
+
     members = np.concatenate([items for items, _ in sums])
     starts = np.cumsum([0, *(len(items) for items, _ in sums)])
     summing = sparse.csr_array((np.ones(len(members)), members, starts), (len(sums), len(guesses)))

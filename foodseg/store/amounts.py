@@ -1,6 +1,6 @@
 """Weights, portion models, and the amounts that were worked out for each meal."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date, time
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, delete, exists, func, select
 from sqlalchemy.orm import Session
 
+from foodseg import names
 from foodseg.formats.weights import Weighed
 from foodseg.store.schema.experiment import Meal, Participant, Photo, Truth
 from foodseg.store.schema.intake import MealAmounts, StoredPortionModel, Weight
@@ -40,7 +41,7 @@ def photo_bases(
         .select_from(Photo)
         .join(Photo.meal)
         .outerjoin(Meal.participant)
-        .where(Photo.study_id == study_id, *conditions)
+        .where(Meal.study_id + 0 == study_id, *conditions)
         .order_by(Photo.clock.nulls_first(), Photo.id)
     )
     meals = defaultdict(list)
@@ -53,8 +54,23 @@ def stored_amounts(
     session: Session, study_id: int, *conditions: ColumnElement[bool]
 ) -> dict[int, Any]:
     """The columns of `MealAmounts`, by meal."""
-    query = select(MealAmounts.__table__).join(Meal).where(Meal.study_id == study_id, *conditions)
+    query = (
+        select(MealAmounts.__table__).join(Meal).where(Meal.study_id + 0 == study_id, *conditions)
+    )
     return {row.meal_id: row for row in session.connection().execute(query)}
+
+
+def usual_meals(session: Session, study_id: int, share: float) -> list[str]:
+    """The keys of the meals' names that this share of all participants' days have."""
+    dated = Meal.study_id == study_id, Meal.participant_id.is_not(None), Meal.day.is_not(None)
+    days = select(Meal.participant_id, Meal.day).where(*dated).distinct().subquery()
+    needed = share * session.execute(select(func.count()).select_from(days)).scalar_one()
+    seen = Counter[str]()
+    for name, count in session.execute(
+        select(Meal.name, func.count()).where(*dated).group_by(Meal.name)
+    ):
+        seen[names.key(name or "")] += count
+    return sorted(name for name, count in seen.items() if name and count >= needed)
 
 
 def forget_amounts(session: Session, *conditions: ColumnElement[bool]) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, func, select
 from sqlalchemy.orm import Session
@@ -65,6 +65,14 @@ def count_photos(session: Session, study_id: int, *conditions: ColumnElement[boo
     return session.execute(query).scalar_one()
 
 
+def count_with(
+    session: Session, study_id: int, reference: Any, *conditions: ColumnElement[bool]
+) -> int:
+    """The photos that some table's column refers to. Quick where few are."""
+    wanted = Photo.id.in_(select(reference)), late_in_study(study_id), *conditions
+    return session.execute(select(func.count(Photo.id)).where(*wanted)).scalar_one()
+
+
 def any_photo(session: Session, study_id: int, *conditions: ColumnElement[bool]) -> bool:
     query = select(Photo.id).where(Photo.study_id == study_id, *conditions).limit(1)
     return session.scalar(query) is not None
@@ -99,8 +107,19 @@ def photo_foods(session: Session, study_id: int) -> dict[int, list[int]]:
 
 
 def participant_codes(session: Session, study_id: int) -> list[str]:
-    query = select(Participant.code).filter_by(study_id=study_id).order_by(Participant.key)
+    query = select(Participant.code).filter_by(study_id=study_id).order_by(Participant.rank)
     return list(session.scalars(query))
+
+
+def late_in_study(study_id: int) -> ColumnElement[bool]:
+    """Of a photo. The sum keeps SQLite from starting a search at all of the study's photos."""
+    return Photo.study_id + 0 == study_id
+
+
+def of_participant(study_id: int, code: str) -> ColumnElement[bool]:
+    """True of their meals."""
+    who = select(Participant.id).filter_by(study_id=study_id, key=names.key(code))
+    return Meal.participant_id == who.scalar_subquery()
 
 
 def details_of(photo: Photo) -> PhotoDetails:

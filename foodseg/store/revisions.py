@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, delete, exists, func, select
+from sqlalchemy import and_, delete, exists, select
 from sqlalchemy.orm import Session
 
+from foodseg.store.photos import late_in_study
 from foodseg.store.runs import IS_SHOWN
 from foodseg.store.schema.experiment import Item, LearnedPhoto, Photo, Prediction, Run
 from foodseg.store.schema.review import Label, Revision
@@ -31,17 +32,6 @@ def set_labels(session: Session, photo_id: int, labels: Iterable[Label]) -> None
     session.add_all(labels)
 
 
-def work_by_meal(
-    session: Session, study_id: int, *conditions: ColumnElement[bool]
-) -> Sequence[Any]:
-    """(meal id, author, second, seconds), summed over each person's revisions of each meal."""
-    group = Photo.meal_id, Revision.author, Revision.second
-    query = select(*group, func.sum(Revision.seconds)).select_from(Revision).join(Photo)
-    return session.execute(
-        query.where(Photo.study_id == study_id, *conditions).group_by(*group)
-    ).all()
-
-
 def confirmed_looks(session: Session, prediction: Prediction, most: int) -> Sequence[Any]:
     """(look, food, predicted food) of the latest confirmed items in the study's other photos.
 
@@ -56,7 +46,11 @@ def confirmed_looks(session: Session, prediction: Prediction, most: int) -> Sequ
         .select_from(Label)
         .join(Item, and_(Item.prediction_id == Label.prediction_id, Item.position == Label.item))
         .join(Photo, Photo.id == Label.photo_id)
-        .where(Photo.study_id == run.study_id, Photo.id != prediction.photo_id)
+        .where(
+            late_in_study(run.study_id),
+            Photo.reviewed_at.is_not(None),
+            Photo.id != prediction.photo_id,
+        )
         .where(Label.confirmed, Item.look.is_not(None), ~learned)
     )
     return session.execute(query.order_by(Photo.reviewed_at.desc()).limit(most)).all()
@@ -65,5 +59,7 @@ def confirmed_looks(session: Session, prediction: Prediction, most: int) -> Sequ
 def sample_looks(session: Session, study_id: int, most: int) -> Sequence[bytes | None]:
     """Of items spread over the whole study, the same ones each time."""
     query = select(Item.look).join(Prediction).join(Photo, IS_SHOWN)
-    query = query.where(Photo.study_id == study_id, Item.look.is_not(None))
+    spread = select(Photo.id).where(late_in_study(study_id), Photo.run_id.is_not(None))
+    spread = spread.order_by(Photo.sha256).limit(most).correlate(None)
+    query = query.where(Photo.id.in_(spread), Item.look.is_not(None))
     return session.scalars(query.order_by(Photo.sha256, Item.position).limit(most)).all()

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Select, and_, exists, func, select
+from sqlalchemy import Select, and_, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from foodseg import names
+from foodseg.store.photos import of_participant
 from foodseg.store.runs import IS_SHOWN
-from foodseg.store.schema.experiment import Food, Item, Meal, Participant, Photo, Prediction
+from foodseg.store.schema.experiment import Food, Item, Meal, Photo, Prediction
 from foodseg.store.schema.review import Label
 
 
@@ -34,29 +35,40 @@ def matching_ids(
     session: Session, study_id: int, wanted: PhotoFilter, start: int = 0, count: int | None = None
 ) -> list[int]:
     """Latest upload first, or least sure first."""
-    query = _matching(study_id, wanted)
-    if wanted.least_sure_first:
-        query = query.outerjoin(Prediction, IS_SHOWN)
-        query = query.order_by(Prediction.lowest_confidence.asc().nulls_last())
-    return list(session.scalars(query.order_by(Photo.id.desc()).offset(start).limit(count)))
+    query = _ordered(study_id, wanted).order_by(*_order(wanted))
+    return list(session.scalars(query.offset(start).limit(count)))
 
 
-def found_foods(session: Session, study_id: int) -> set[int]:
-    """The numbers of the foods in the results now shown."""
-    query = select(Item.food).join(Prediction).join(Photo, IS_SHOWN)
-    predicted = query.where(Photo.study_id == study_id, Photo.review.is_(None))
-    reviewed = (
-        select(Label.food).join(Photo).where(Photo.study_id == study_id, Photo.review.is_not(None))
+def neighbours(
+    session: Session, study_id: int, wanted: PhotoFilter, photo_id: int
+) -> tuple[int | None, int | None]:
+    """The matching photos before and after this one, if it matches."""
+    keys = _order(wanted)
+    place = session.execute(
+        _ordered(study_id, wanted).with_only_columns(*keys).where(Photo.id == photo_id)
+    ).first()
+    if place is None:
+        return None, None
+    query = _ordered(study_id, wanted).limit(1)
+    before = query.where(tuple_(*keys) < tuple(place)).order_by(*(key.desc() for key in keys))
+    return session.scalar(before), session.scalar(
+        query.where(tuple_(*keys) > tuple(place)).order_by(*keys)
     )
-    return set(session.scalars(predicted.union(reviewed)))
+
+
+def _order(wanted: PhotoFilter) -> list[Any]:
+    return [func.coalesce(Prediction.lowest_confidence, 2)] * wanted.least_sure_first + [-Photo.id]
+
+
+def _ordered(study_id: int, wanted: PhotoFilter) -> Select[Any]:
+    query = _matching(study_id, wanted).select_from(Photo)
+    return query.outerjoin(Prediction, IS_SHOWN) if wanted.least_sure_first else query
 
 
 def _matching(study_id: int, wanted: PhotoFilter) -> Select[Any]:
     of_meal, of_item = [], []
     if wanted.participant:
-        key = names.key(wanted.participant)
-        who = select(Participant.id).filter_by(study_id=study_id, key=key)
-        of_meal.append(Meal.participant_id == who.scalar_subquery())
+        of_meal.append(of_participant(study_id, wanted.participant))
     if wanted.first_day:
         of_meal.append(Meal.day >= wanted.first_day)
     if wanted.last_day:
@@ -71,12 +83,12 @@ def _matching(study_id: int, wanted: PhotoFilter) -> Select[Any]:
     if of_meal:
         query = query.join(Meal, Meal.id == Photo.meal_id).where(*of_meal)
     if of_item:
-        has_item = exists().where(IS_SHOWN, Item.prediction_id == Prediction.id, *of_item)
-        matches = and_(Photo.review.is_(None), has_item.correlate(Photo))
+        predicted = select(Prediction.photo_id, Prediction.run_id).join(Item).where(*of_item)
+        matches = and_(
+            Photo.review.is_(None), tuple_(Photo.id, Photo.run_id).in_(predicted.correlate(None))
+        )
         if not wanted.confidence:  # a reviewed photo has the reviewer's foods, and no confidence
-            has_label = exists().where(
-                Label.photo_id == Photo.id, Label.food == number.scalar_subquery()
-            )
-            matches |= and_(Photo.review.is_not(None), has_label)
+            labelled = select(Label.photo_id).where(Label.food == number.scalar_subquery())
+            matches |= and_(Photo.review.is_not(None), Photo.id.in_(labelled))
         query = query.where(matches)
     return query

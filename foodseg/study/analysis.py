@@ -1,12 +1,13 @@
 """Analyse a study's photos. Each result is saved as it comes, so stopping loses nothing."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 
 from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
 import foodseg
-from foodseg.formats.masks import encode_mask
+from foodseg.errors import FoodsegError
 from foodseg.progress import Progress, silent
 from foodseg.store import files, runs
 from foodseg.store.database import reading, writing
@@ -18,18 +19,26 @@ from foodseg.study.access.rights import (
     study_for,
 )
 from foodseg.study.accuracy.tallying import tally_photo
-from foodseg.study.predicting import Picture, Report, Result, predict_each
-from foodseg.study.setups import Setup, current_setup
-from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE
+from foodseg.study.findings import Batch, Finding, find_in
+from foodseg.study.predicting import Report
+from foodseg.study.setups import Recipe, Setup, current_setup
+from foodseg.vision.engines import DEFAULT_ENGINE
 
 
-def analyze(study: str, engine: str = DEFAULT_ENGINE, progress: Progress = silent) -> Report:
+def analyze(
+    study: str,
+    engine: str = DEFAULT_ENGINE,
+    progress: Progress = silent,
+    *,
+    cluster: str | None = None,
+) -> Report:
     """Analyse the photos that have no result from today's food list and model.
 
     The engine becomes the study's: pages and exports show its results from now on.
+    `cluster` is the address of a Dask scheduler, whose workers then do the analysing.
     """
     run, setup, _ = start_run(study, engine, switch=True)
-    return analyze_where(run, setup, progress)
+    return analyze_where(run, setup, progress, cluster=cluster)
 
 
 def start_run(study: str, engine: str, switch: bool = False) -> tuple[Run, Setup, bool]:
@@ -65,54 +74,50 @@ def run_for(session: Session, study_id: int, setup: Setup) -> Run:
 
 
 def analyze_where(
-    run: Run, setup: Setup, progress: Progress, *conditions: ColumnElement[bool], show: bool = True
+    run: Run,
+    setup: Setup,
+    progress: Progress,
+    *conditions: ColumnElement[bool],
+    show: bool = True,
+    cluster: str | None = None,
 ) -> Report:
     report = Report()
     with reading() as session:
         waiting = photo_files(session, run.study_id, ~runs.is_analysed(run.id), *conditions)
     if not waiting:
         return report
-    predictor = setup.predictor(progress)
-    with writing() as session:
-        run.settings = predictor.settings | run.settings
-        session.add(run)
-    for result in predict_each(
-        predictor, waiting, _load, lambda photo: photo.name, report.problems, progress
-    ):
-        prediction = _as_rows(result, run.id)
+    if cluster:
+        batches = _on_cluster(cluster, setup.recipe(), waiting, progress)
+    else:
+        batches = find_in(setup.recipe().predictor(progress), waiting, files.photo_bytes, progress)
+    for batch in batches:
         with writing() as session:
-            runs.add_prediction(session, prediction, show)
-            tally_photo(session, result.subject.id)
-        report.photos += 1
+            if batch.settings.keys() - run.settings.keys():
+                run.settings = batch.settings | run.settings
+                session.add(run)
+            for finding in batch.findings:
+                runs.add_prediction(session, _as_rows(finding, run.id), show)
+                tally_photo(session, finding.photo_id)
+        report.photos += len(batch.findings)
+        report.problems += batch.problems
     return report
 
 
-def _load(photo: PhotoFile) -> Picture:
-    return Picture(files.load_photo(photo.sha256, PHOTO_SIDE), (photo.width, photo.height))
+def _on_cluster(
+    address: str, recipe: Recipe, photos: list[PhotoFile], progress: Progress
+) -> Iterator[Batch]:
+    try:
+        from foodseg.study.cluster import find_on_cluster
+    except ImportError:
+        raise FoodsegError("A cluster needs Dask: pip install 'dask[distributed]'.") from None
+    return find_on_cluster(address, recipe, photos, progress)
 
 
-def _as_rows(result: Result[PhotoFile], run_id: int) -> Prediction:
-    items = [
-        Item(
-            position=position,
-            food=food,
-            pixels=result.pixels(position),
-            confidence=round(item.confidence, 4),
-            candidates=[[number, round(chance, 4)] for number, chance in item.candidates],
-            look=None if item.look is None else item.look.astype("<f2").tobytes(),
-        )
-        for position, (food, item) in enumerate(
-            zip(result.foods, result.prediction.items, strict=True), start=1
-        )
-    ]
+def _as_rows(finding: Finding, run_id: int) -> Prediction:
     return Prediction(
-        photo_id=result.subject.id,
+        photo_id=finding.photo_id,
         run_id=run_id,
-        lowest_confidence=min((item.confidence for item in items), default=None),
-        items=items,
-        maps=PredictionMaps(
-            small_item_map=encode_mask(result.prediction.item_map),
-            confidence_map=encode_mask(result.prediction.confidence_map),
-            item_map=encode_mask(result.item_map),
-        ),
+        lowest_confidence=min((item["confidence"] for item in finding.items), default=None),
+        items=[Item(**item) for item in finding.items],
+        maps=PredictionMaps(**finding.maps),
     )

@@ -3,10 +3,10 @@
 from sqlalchemy.orm import Session
 
 from foodseg.errors import DeniedError
+from foodseg.store.meals import Queue
 from foodseg.store.schema.experiment import Photo, Study
 from foodseg.study.access.actors import actor_in
 from foodseg.study.access.rights import REVIEWER, role_in
-from foodseg.study.review_queue import queue_of
 
 
 def is_blinded(session: Session, photo: Photo) -> bool:
@@ -14,8 +14,8 @@ def is_blinded(session: Session, photo: Photo) -> bool:
     study = session.get_one(Study, photo.study_id)
     if not (photo.review and study.double_share and role_in(session, study) == REVIEWER):
         return False
-    (meal,) = queue_of(session, study, Photo.meal_id == photo.meal_id).meals
-    return meal.is_blind_for(actor_in(session).name) and not meal.second_done
+    (meal,) = Queue(session, study, actor_in(session).name).rows([photo.meal_id])
+    return bool(meal.blind and not meal.second_done)
 
 
 def check_not_blinded(session: Session, photo: Photo, second: bool) -> None:

@@ -5,7 +5,7 @@ import re
 from foodseg.errors import FoodsegError
 from foodseg.formats.dates import Moment
 from foodseg.formats.manifests import PHASES, PhotoDetails
-from foodseg.store import discarding, photos, search, withdrawals
+from foodseg.store import discarding, labels, photos, search, withdrawals
 from foodseg.store.database import reading
 from foodseg.store.foods import food_names
 from foodseg.store.search import PhotoFilter
@@ -26,7 +26,7 @@ def found_foods(study: str) -> list[str]:
     with reading() as session:
         study_id = study_for(session, study, VIEWER).id
         name_of = food_names(session, study_id)
-        return sorted((name_of[n] for n in search.found_foods(session, study_id)), key=str.lower)
+        return sorted((name_of[n] for n in labels.shown_foods(session, study_id)), key=str.lower)
 
 
 def participants(study: str) -> list[str]:
@@ -48,14 +48,7 @@ def photo_names(study: str, most: int) -> dict[int, str]:
 def neighbours(study: str, wanted: PhotoFilter, photo_id: int) -> tuple[int | None, int | None]:
     """The matching photos before and after this one."""
     with reading() as session:
-        ids = [
-            None,
-            *search.matching_ids(session, study_for(session, study, VIEWER).id, wanted),
-            None,
-        ]
-    if photo_id not in ids:
-        return None, None
-    return ids[ids.index(photo_id) - 1], ids[ids.index(photo_id) + 1]
+        return search.neighbours(session, study_for(session, study, VIEWER).id, wanted, photo_id)
 
 
 def photo_page(study: str, wanted: PhotoFilter, start: int, count: int) -> list[PhotoView]:

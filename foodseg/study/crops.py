@@ -54,17 +54,22 @@ class BulkReport:
         return f"Saved {names.counted(self.changed, 'item')}.{late}"
 
 
-def food_counts(study: str) -> dict[int, int]:
+def borne_foods(study: str) -> list[int]:
+    """Those that any item bears, the commonest of late first."""
     with reading() as session:
-        return dict(labels.food_counts(session, study_for(session, study, VIEWER).id).most_common())
+        counts = labels.recent_counts(session, study_for(session, study, VIEWER).id)
+    return [food for food, _ in counts.most_common()]
+
+
+def count_items(study: str, food: int) -> int:
+    with reading() as session:
+        return labels.count_items(session, study_for(session, study, VIEWER).id, food)
 
 
 def crops_of(study: str, food: int, start: int, count: int) -> list[Crop]:
     """Unconfirmed first, and of those the least sure."""
     with reading() as session:
-        found = labels.items_of(session, study_for(session, study, VIEWER).id, food)[
-            start : start + count
-        ]
+        found = labels.items_of(session, study_for(session, study, VIEWER).id, food, start, count)
         return [
             _crop(session, each.photo_id, each.item, food, _standing(each))
             for each in found

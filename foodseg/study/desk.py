@@ -11,6 +11,7 @@ from foodseg.formats.overlays import draw_confidence
 from foodseg.formats.photos import encode_jpeg
 from foodseg.store import files, photos, revisions, runs
 from foodseg.store.database import reading
+from foodseg.store.meals import Queue
 from foodseg.store.schema.experiment import Photo, Prediction
 from foodseg.study import review_states
 from foodseg.study.access.actors import author_in
@@ -20,7 +21,7 @@ from foodseg.study.access.rights import (
 )
 from foodseg.study.blinding import check_not_blinded
 from foodseg.study.hints import apply_hints
-from foodseg.study.review_queue import queue_of
+from foodseg.study.review_queue import described
 from foodseg.study.review_states import EDITING_SIDE, Sheet, Start
 
 _LOOK_AHEAD = 3
@@ -32,24 +33,21 @@ def open_meal(
 ) -> dict[str, Any]:
     """Without an id, the first selected meal. `id` is None if there is none."""
     with reading() as session:
-        queue = queue_of(session, study_for(session, study, REVIEWER))
-        reviewer = author_in(session, reviewer)
-        progress = {"done": queue.done, "total": len(queue.meals)}
-        if meal_id is None:
-            meal = next(iter(queue.selected(reviewer, selection, order)), None)
-            if meal is None:
-                return {"id": None, "photos": [], "upcoming": [], **progress}
-        elif (meal := next((each for each in queue.meals if each.id == meal_id), None)) is None:
+        queue = Queue(session, study_for(session, study, REVIEWER), author_in(session, reviewer))
+        total, selected = queue.count(), queue.selection(selection)
+        progress = {"done": total - queue.count(queue.unfinished), "total": total}
+        ids = [meal_id] if meal_id else queue.ids(selected, order, 1 + _LOOK_AHEAD)
+        if not ids:
+            return {"id": None, "photos": [], "upcoming": [], **progress}
+        if not (meal := next(iter(described(session, queue, ids[:1])), None)):
             raise FoodsegError("This meal is not in the study; it may have been deleted.")
-        second = meal.is_blind_for(reviewer)
-        upcoming = queue.after(meal.id, reviewer, selection, order)[:_LOOK_AHEAD]
         return {
             "id": meal.id,
             "title": meal.title,
-            "second": second,
+            "second": meal.blind,
             "assignee": meal.assignee,
-            "photos": [_photo(session, session.get_one(Photo, p.id), second) for p in meal.photos],
-            "upcoming": [each.id for each in upcoming],
+            "photos": [_photo(session, session.get_one(Photo, n), meal.blind) for n in meal.photos],
+            "upcoming": queue.ids(selected, order, _LOOK_AHEAD, meal_id) if meal_id else ids[1:],
             **progress,
         }
 

@@ -89,4 +89,4 @@ def _explanation(setup: Setup, photo: bytes) -> Explanation:
 
 @lru_cache(maxsize=len(ENGINES))
 def _predictor(setup: Setup) -> Predictor:
-    return setup.predictor(silent)
+    return setup.recipe().predictor(silent)

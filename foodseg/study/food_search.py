@@ -9,7 +9,7 @@ from foodseg.nutrition.builtin import builtin_foods
 from foodseg.nutrition.search import FoodIndex
 from foodseg.store import foods as food_store
 from foodseg.store.database import reading
-from foodseg.store.labels import food_counts
+from foodseg.store.labels import recent_counts
 from foodseg.study.access.rights import (
     REVIEWER,
     VIEWER,
@@ -25,7 +25,7 @@ def known_foods(study: str) -> list[dict[str, Any]]:
     """Every food that the study has named, the commonest first."""
     with reading() as session:
         study_id = study_for(session, study, VIEWER).id
-        counts, foods = food_counts(session, study_id), food_store.foods_of(session, study_id)
+        counts, foods = recent_counts(session, study_id), food_store.foods_of(session, study_id)
     marks = {food.number: mark_for(food.number, food.name) for food in foods}
     return [
         {"number": n, "name": marks[n].name, "colour": marks[n].colour, "ink": marks[n].ink}

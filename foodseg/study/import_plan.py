@@ -32,6 +32,11 @@ class Preview:
     problems: list[Problem]
     notes: list[str]
 
+    @property
+    def columns(self) -> list[str]:
+        """Those that any row fills."""
+        return [name for name in (self.rows or [{}])[0] if any(row[name] for row in self.rows)]
+
 
 class Plan:
     """A bad table raises. No photo or mask is opened."""
@@ -51,7 +56,7 @@ class Plan:
         )
 
     def preview(self) -> Preview:
-        rows = list(map(self._row, self.photos))
+        rows = sorted(map(self._row, self.photos), key=lambda row: names.natural_key(row["Photo"]))
         counts = {
             "photo": len(rows),
             "participant": len({names.key(row["Participant"]) for row in rows} - {""}),

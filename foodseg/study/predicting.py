@@ -1,21 +1,25 @@
 """Feed photos to an engine a batch at a time, so that memory does not grow with their number."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from foodseg import names
 from foodseg.errors import FoodsegError, Problem
+from foodseg.formats.photos import decode_photo
 from foodseg.progress import Progress
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
-from foodseg.vision.engines import Predictor
+from foodseg.vision.engines import PHOTO_SIDE, Predictor
 from foodseg.vision.prediction import UNIDENTIFIED, Prediction
 from foodseg.vision.regions import enlarge
 
 T = TypeVar("T")
-_BATCH = {"cpu": 2, "cuda": 16}
+R = TypeVar("R")
+_BATCH = {"cpu": 2, "cuda": 32}
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,22 @@ class Picture:
     pixels: np.ndarray  # (H, W, 3) uint8 RGB, perhaps reduced
     size: tuple[int, int]  # the photo's own upright width and height
 
+    @classmethod
+    def of(cls, file: bytes) -> "Picture":
+        decoded = decode_photo(file, PHOTO_SIDE)
+        return cls(np.asarray(decoded.image), decoded.size)
+
 
 @dataclass(frozen=True)
 class Result(Generic[T]):
     subject: T
     picture: Picture
     prediction: Prediction
-    item_map: np.ndarray  # at the photo's own size
+
+    @cached_property
+    def item_map(self) -> np.ndarray:
+        """At the photo's own size."""
+        return enlarge(self.prediction.item_map, self.picture.size)
 
     @property
     def foods(self) -> list[int]:
@@ -41,25 +54,35 @@ class Result(Generic[T]):
         return int(np.count_nonzero(self.item_map == position))
 
 
-def predict_each(
+def predict_batches(
     predictor: Predictor,
     subjects: Sequence[T],
     load: Callable[[T], Picture],
+    finish: Callable[[Result[T]], R],
     name: Callable[[T], str],
-    problems: list[Problem],
     progress: Progress,
-) -> Iterator[Result[T]]:
-    """Yield a result for each subject that loads. The others are added to `problems`."""
-    batch = _BATCH[predictor.settings["device"]]
-    for start in range(0, len(subjects), batch):
-        progress("Analysing photos", start, len(subjects))
-        loaded = []
-        for subject in subjects[start : start + batch]:
-            try:
-                loaded.append((subject, load(subject)))
-            except FoodsegError as error:
-                problems.append(Problem(name(subject), str(error)))
-        yield from _results(predictor, loaded, name, problems)
+) -> Iterator[tuple[list[R], list[Problem]]]:
+    """For each batch, what `finish` makes of its results, and the subjects that gave none.
+
+    `load` and `finish` run on other threads, and the next batch loads while this one is analysed.
+    """
+    size = _BATCH[predictor.settings["device"]]
+    with ThreadPoolExecutor() as threads:
+
+        def loading(start: int) -> list[tuple[T, Future[Picture]]]:
+            return [(each, threads.submit(load, each)) for each in subjects[start : start + size]]
+
+        ahead = loading(0)
+        for start in range(0, len(subjects), size):
+            progress("Analysing photos", start, len(subjects))
+            loaded, problems = [], []
+            for subject, picture in ahead:
+                try:
+                    loaded.append((subject, picture.result()))
+                except FoodsegError as error:
+                    problems.append(Problem(name(subject), str(error)))
+            ahead = loading(start + size)
+            yield list(threads.map(finish, _results(predictor, loaded, name, problems))), problems
     progress("Analysing photos", len(subjects), len(subjects))
 
 
@@ -81,7 +104,7 @@ def _results(
             return []
     else:
         return [
-            Result(subject, picture, prediction, enlarge(prediction.item_map, picture.size))
+            Result(subject, picture, prediction)
             for (subject, picture), prediction in zip(loaded, predictions, strict=True)
         ]
     halves = loaded[: len(loaded) // 2], loaded[len(loaded) // 2 :]

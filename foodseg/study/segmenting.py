@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-import numpy as np
 from PIL import Image
 
 from foodseg import names
@@ -14,7 +13,7 @@ from foodseg.formats.food_lists import read_food_list
 from foodseg.formats.masks import encode_mask, renumber
 from foodseg.formats.output_folders import OutputFolder
 from foodseg.formats.overlays import draw_items
-from foodseg.formats.photos import decode_photo, encode_jpeg
+from foodseg.formats.photos import encode_jpeg
 from foodseg.formats.sources import Source, from_disk
 from foodseg.formats.study_folders import mask_path, sort_files, stem_key, unique_name
 from foodseg.formats.tables import csv_bytes
@@ -30,9 +29,9 @@ from foodseg.study.class_tables import ClassTable
 from foodseg.study.intake.estimating import Estimator, Outline, Scale, camera_scale, marker_scale
 from foodseg.study.intake.food_book import builtin_facts
 from foodseg.study.intake.settings import IntakeSettings
-from foodseg.study.predicting import Picture, Report, Result, predict_each
+from foodseg.study.predicting import Picture, Report, Result, predict_batches
 from foodseg.study.setups import Setup, current_setup, mark_for, setup_without_study
-from foodseg.vision.engines import DEFAULT_ENGINE, PHOTO_SIDE
+from foodseg.vision.engines import DEFAULT_ENGINE
 from foodseg.vision.measuring import even_scale
 
 
@@ -73,17 +72,27 @@ def segment(
     written = (path for photo in named for path in (mask_path(photo.name), photo.overlay_path))
     folder = OutputFolder(out, ["classes.csv", "items.csv", *written])
 
-    predictor = setup.predictor(progress)
+    predictor = setup.recipe().predictor(progress)
     classes = ClassTable(setup.foods, {})
     folder.write("classes.csv", classes.to_csv())
+
+    def written_and_listed(result: Result[_Named]) -> list[list[object]]:
+        _write_pictures(result, classes, folder)
+        return _item_rows(result, classes, estimator, mm_per_pixel)
+
     rows = []
     try:
-        for result in predict_each(
-            predictor, named, _load, lambda photo: str(photo.source.path), report.problems, progress
+        for found, problems in predict_batches(
+            predictor,
+            named,
+            lambda photo: Picture.of(photo.source.read()),
+            written_and_listed,
+            lambda photo: str(photo.source.path),
+            progress,
         ):
-            _write_pictures(result, classes, folder)
-            rows += _item_rows(result, classes, estimator, mm_per_pixel)
-            report.photos += 1
+            rows += [row for its_rows in found for row in its_rows]
+            report.photos += len(found)
+            report.problems += problems
     finally:
         header = ["photo", "food", "pixels", "confidence"] + (["area_cm2"] if mm_per_pixel else [])
         header += ["grams", "kcal", "grams_low", "grams_high", "grams_source"]
@@ -135,11 +144,6 @@ def _find_photos(locations: Iterable[str | Path], out: str | Path, report: Repor
         if name != source.path.name:
             report.notes.append(f"{source.path} is called {name} in the results.")
     return named
-
-
-def _load(photo: _Named) -> Picture:
-    decoded = decode_photo(photo.source.read(), PHOTO_SIDE)
-    return Picture(np.asarray(decoded.image), decoded.size)
 
 
 def _write_pictures(result: Result[_Named], classes: ClassTable, folder: OutputFolder) -> None:

@@ -66,16 +66,29 @@ class Setup:
                 f"The {self.engine} engine cannot work from names alone; train it on a study first."
             )
 
-    def predictor(self, progress: Progress) -> Predictor:
+    def recipe(self) -> "Recipe":
         weights = None
         if self.model:
             with reading() as session:
                 weights = model_weights(session, self.model.id)
             if not weights:
                 raise FoodsegError("That model was retired when a participant withdrew.")
-        progress("Loading the models", 0, 0)
         foods = [Food(number, food.phrase) for number, food in self.foods.items()]
-        predictor = load_engine(self.engine).predictor(foods, weights, progress)
+        return Recipe(self.engine, foods, weights, self.balanced)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that any computer needs to analyse as a setup says."""
+
+    engine: str
+    foods: list[Food]
+    weights: bytes | None
+    balanced: bool
+
+    def predictor(self, progress: Progress) -> Predictor:
+        progress("Loading the models", 0, 0)
+        predictor = load_engine(self.engine).predictor(self.foods, self.weights, progress)
         return _Balanced(predictor) if self.balanced else predictor
 
 

@@ -6,10 +6,10 @@ from sqlalchemy.orm import Session
 
 from foodseg.errors import FoodsegError
 from foodseg.store import discarding, models, photos, runs, studies
-from foodseg.store.amounts import IS_WEIGHED
 from foodseg.store.database import reading, writing
-from foodseg.store.schema.experiment import REVIEWED, Photo, Study
-from foodseg.store.truths import HAS_LIST, HAS_TRUTH
+from foodseg.store.schema.experiment import REVIEWED, Photo, PhotoFood, Study
+from foodseg.store.schema.intake import Weight
+from foodseg.store.truths import HAS_TRUTH, IS_USABLE
 from foodseg.study.access.rights import (
     DELETION,
     EDIT,
@@ -82,8 +82,10 @@ def summarise(study: str) -> StudySummary:
             participants=len(photos.participant_codes(session, study_id)),
             photos=total,
             with_masks=photos.count_photos(session, study_id, HAS_TRUTH),
-            weighed=photos.count_photos(session, study_id, IS_WEIGHED),
-            with_lists=photos.count_photos(session, study_id, HAS_LIST, ~HAS_TRUTH),
+            weighed=photos.count_with(session, study_id, Weight.photo_id, IS_USABLE),
+            with_lists=photos.count_with(
+                session, study_id, PhotoFood.photo_id, IS_USABLE, ~HAS_TRUTH
+            ),
             analysed=photos.count_photos(session, study_id, Photo.run_id.is_not(None)),
             waiting=total - current,
             reviewed=photos.count_photos(session, study_id, Photo.review.in_(REVIEWED)),

@@ -41,7 +41,10 @@ def show_matches(study: str) -> None:
 def _show_row(study: str, match: FoodMatch) -> None:
     facts, suggestion = match.facts, match.suggestion
     name, found, buttons = st.columns([3, 6, 2], vertical_alignment="center")
-    name.markdown(f"**{plain(facts.name)}** :gray[· {counted(match.items, 'item')}]")
+    name.markdown(
+        f"**{plain(facts.name)}**"
+        + f" :gray[· {counted(match.items, 'recent item')}]" * bool(match.items)
+    )
     if facts.entry:
         kcal = facts.entry.per_100_g.get("KCAL")
         details = (

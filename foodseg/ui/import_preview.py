@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from foodseg.errors import DateOrderError
 from foodseg.formats.sources import from_uploads
-from foodseg.names import natural_key
 from foodseg.study.browsing import PhotoDetails
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.ui.import_report import show_remarks
@@ -34,9 +32,9 @@ def ask_plan(files: Sequence[UploadedFile], defaults: PhotoDetails, key: str) ->
         plan = Plan(sources, replace(options, day_first=answer))
     preview = plan.preview()
     st.write(f"{preview.summary} Nothing is stored until you add them.")
-    table = pd.DataFrame(sorted(preview.rows, key=lambda row: natural_key(row["Photo"]))[:_SHOWN_ROWS])
-    if len((table := table.loc[:, (table != "").any()]).columns) > 1:
-        st.dataframe(table, hide_index=True, row_height=30, height=min(30 * len(table) + 38, 250))
+    if len(preview.columns) > 1:
+        rows = [{name: row[name] for name in preview.columns} for row in preview.rows[:_SHOWN_ROWS]]
+        st.dataframe(rows, hide_index=True, row_height=30, height=min(30 * len(rows) + 38, 250))
     show_remarks(preview.problems, preview.notes)
     if plan.annotations.by_photo or plan.annotations.without_photo:
         label = "On sideways or upside-down photos, outlines were drawn"

@@ -1,5 +1,6 @@
 """Start and stop the dashboard."""
 
+import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -32,6 +33,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     _check_address(host)
     media.seal_urls(runtime.get_instance().media_file_mgr)
     jobs.resume()
+    gc.freeze()  # what is loaded by now stays, and each collection would go through it all
     _announce(host)
     try:
         yield

@@ -75,7 +75,7 @@ def print_scores(evaluation: "Evaluation") -> None:
 
 
 def print_preview(preview: "Preview") -> None:
-    filled = [name for name in (preview.rows or [{}])[0] if any(row[name] for row in preview.rows)]
+    filled = preview.columns
     print_table(filled, [[row[name] for name in filled] for row in preview.rows[:_PREVIEWED]])
     finish(f"{preview.summary} Nothing was stored.", preview.problems, preview.notes)
 

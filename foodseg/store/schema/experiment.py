@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from foodseg.names import natural_key
 from foodseg.store.schema.base import NEVER_REUSE_IDS, Base, Created, Id, owned_by
 from foodseg.store.schema.image import Image
 
@@ -41,13 +42,16 @@ class Participant(Base):
     study_id: Mapped[int] = owned_by("studies")
     code: Mapped[str]
     key: Mapped[str]
+    rank: Mapped[str] = mapped_column(
+        default=lambda row: natural_key(row.get_current_parameters()["code"]), server_default=""
+    )
 
 
 class Meal(Base):
     """Photos share a meal when participant, day and meal name agree; else each has its own."""
 
     __tablename__ = "meals"
-    __table_args__ = NEVER_REUSE_IDS
+    __table_args__ = (Index(None, "study_id", "assignee"), NEVER_REUSE_IDS)
 
     id: Mapped[Id]
     study_id: Mapped[int] = owned_by("studies", index=True)
@@ -61,11 +65,25 @@ class Meal(Base):
 
 class Photo(Base):
     __tablename__ = "photos"
-    __table_args__ = (UniqueConstraint("study_id", "stem_key"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        UniqueConstraint("study_id", "stem_key"),
+        # These answer the queue's and the summary's questions without reading a row.
+        Index(
+            "ix_photos_of_study",
+            "study_id",
+            "review",
+            "second_review",
+            "flagged",
+            "run_id",
+            "meal_id",
+        ),
+        Index("ix_photos_of_meal", "meal_id", "review", "second_review", "run_id", "clock"),
+        NEVER_REUSE_IDS,
+    )
 
     id: Mapped[Id]
     study_id: Mapped[int] = owned_by("studies", index=True)
-    meal_id: Mapped[int] = owned_by("meals", index=True)
+    meal_id: Mapped[int] = owned_by("meals")
     sha256: Mapped[str] = mapped_column(ForeignKey("images.sha256"), index=True)
     original_name: Mapped[str]
     name: Mapped[str]  # the original name, made unique in the study
@@ -77,7 +95,7 @@ class Photo(Base):
     review: Mapped[str | None]
     second_review: Mapped[str | None]
     flagged: Mapped[bool] = mapped_column(default=False)
-    reviewed_at: Mapped[datetime | None]
+    reviewed_at: Mapped[datetime | None] = mapped_column(index=True)
     # The run whose prediction is shown and exported.
     run_id: Mapped[int | None] = mapped_column(
         ForeignKey("runs.id", ondelete="SET NULL"), index=True
@@ -199,6 +217,7 @@ class PredictionMaps(Base):
 
 class Item(Base):
     __tablename__ = "items"
+    __table_args__ = (Index(None, "food", "confidence", "prediction_id"),)
 
     prediction_id: Mapped[int] = owned_by("predictions", primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)  # from 1, largest first

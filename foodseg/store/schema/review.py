@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey
+from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from foodseg.store.schema.base import Base, Created, Id, owned_by
@@ -18,7 +18,7 @@ class Revision(Base):
     photo_id: Mapped[int] = owned_by("photos", index=True)
     second: Mapped[bool]  # of the blind second review
     set_aside: Mapped[bool]  # someone else's edit came first; kept only in the history
-    author: Mapped[str]
+    author: Mapped[str] = mapped_column(index=True)
     action: Mapped[str]
     seconds: Mapped[float]  # spent on it
     created_at: Mapped[Created]
@@ -33,6 +33,7 @@ class Label(Base):
     """An outlined item in a photo's latest revision or, before any, in its imported mask."""
 
     __tablename__ = "labels"
+    __table_args__ = (Index(None, "food", "confirmed", "photo_id"),)
 
     photo_id: Mapped[int] = owned_by("photos", primary_key=True)
     item: Mapped[int] = mapped_column(primary_key=True)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -12,11 +12,13 @@ from foodseg import names
 from foodseg.nutrition.hei import hei_scores
 from foodseg.nutrition.nutrients import EVERY
 from foodseg.progress import Progress, silent
+from foodseg.store.amounts import usual_meals
+from foodseg.store.database import reading
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
+from foodseg.study.access.rights import VIEWER, study_for
 from foodseg.study.intake.estimating import Estimator
 from foodseg.study.intake.meals import MealIntake, meal_intakes
 from foodseg.study.intake.servings import Serving
-from foodseg.study.review_queue import in_a_diary
 
 _EXPECTED_FROM = 0.6  # a meal is expected if this share of the study's days has it
 _LONGEST_GAP = 3  # days without photos; a longer pause is taken to lie between two recordings
@@ -37,7 +39,10 @@ class Day:
 
 
 class Intake:
-    def __init__(self, meals: list[MealIntake], estimator: Estimator) -> None:
+    def __init__(
+        self, meals: list[MealIntake], estimator: Estimator, usual_meals: list[str]
+    ) -> None:
+        self._usual_meals = usual_meals
         self.estimator, self.book = estimator, estimator.book
         self.left_out = Counter(meal.left_out for meal in meals if meal.left_out)
         self.every_day = _days(meals)
@@ -107,10 +112,6 @@ class Intake:
     def flags(self) -> list[list[str]]:
         """For each of `days`: missing meals and days, and implausible energy."""
         dated = [day for day in self.every_day if day.participant and day.date]
-        seen = Counter(name for day in dated for name in _meal_names(day))
-        expected = sorted(
-            name for name, days in seen.items() if days >= _EXPECTED_FROM * len(dated)
-        )
         photographed = {(day.participant, day.date) for day in dated}
         limits, flags = self.estimator.settings, []
         for day, whole, known in zip(
@@ -118,7 +119,9 @@ class Intake:
         ):
             found = []
             if day.participant and day.date:
-                found += [f"no {name}" for name in expected if name not in _meal_names(day)]
+                found += [
+                    f"no {name}" for name in self._usual_meals if name not in _meal_names(day)
+                ]
                 earlier = [
                     (day.participant, day.date - timedelta(n)) in photographed
                     for n in range(1, _LONGEST_GAP + 2)
@@ -154,20 +157,32 @@ class Intake:
         return table.groupby(np.array(days, int)).sum().reindex(range(len(self.days)), fill_value=0)
 
 
-def read_intake(study: str, unreviewed: bool = False, progress: Progress = silent) -> Intake:
-    return Intake(*meal_intakes(study, unreviewed, progress))
+def read_intake(
+    study: str,
+    unreviewed: bool = False,
+    progress: Progress = silent,
+    participant: str | None = None,
+) -> Intake:
+    with reading() as session:
+        usual = usual_meals(session, study_for(session, study, VIEWER).id, _EXPECTED_FROM)
+    return Intake(*meal_intakes(study, unreviewed, progress, participant), usual)
 
 
 def _days(meals: list[MealIntake]) -> list[Day]:
     days: dict[object, Day] = {}
     counts: dict[str | None, int] = defaultdict(int)
-    for meal in sorted(meals, key=in_a_diary):
+    for meal in sorted(meals, key=_in_a_diary):
         key = (meal.participant, meal.day) if meal.participant and meal.day else meal.id
         if key not in days:
             counts[meal.participant] += 1
             days[key] = Day(meal.participant, meal.day, counts[meal.participant])
         days[key].meals.append(meal)
     return list(days.values())
+
+
+def _in_a_diary(meal: MealIntake) -> tuple[object, ...]:
+    who = names.natural_key(meal.participant or "")
+    return not meal.participant, who, meal.day or date.max, meal.clock or time.max, meal.id
 
 
 def _meal_names(day: Day) -> set[str]:

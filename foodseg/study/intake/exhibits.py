@@ -157,10 +157,6 @@ class IntakeView:
         return _day(day) if self._participant or day.date else "undated"
 
 
-def participants(intake: Intake) -> list[str]:
-    return list(dict.fromkeys(map(_who, intake.days)))
-
-
 def _who(day: Day) -> str:
     return day.participant or NOBODY
 

@@ -41,13 +41,10 @@ def export_intake(
     """Write `out` if it names a CSV or xlsx file, or else every file in that folder."""
     if format not in INTAKE_FORMATS:
         raise FoodsegError(f"There is no format “{format}”; choose from items, totals.")
-    intake = read_intake(study, unreviewed, progress)
-    if not intake.days:
-        advice = "review some, or add --unreviewed" if not unreviewed else "analyse it first"
-        raise FoodsegError(f"“{study}” has no meals to export; {advice}. {intake.basis()}")
+    intake = _exportable(study, unreviewed, progress)
     path = Path(out).expanduser()
     if (kind := path.suffix.lower()[1:]) in FILE_KINDS:
-        files, path = {path.name: intake_file(study, intake, format, kind)}, path.parent
+        files, path = {path.name: _file(study, intake, format, kind)}, path.parent
     else:
         sheets = _sheets(study, intake, format)
         files = {
@@ -69,7 +66,19 @@ def export_intake(
     )
 
 
-def intake_file(study: str, intake: Intake, format: str, kind: str) -> bytes:
+def intake_file(study: str, format: str, kind: str, unreviewed: bool = False) -> bytes:
+    return _file(study, _exportable(study, unreviewed, silent), format, kind)
+
+
+def _exportable(study: str, unreviewed: bool, progress: Progress) -> Intake:
+    intake = read_intake(study, unreviewed, progress)
+    if not intake.days:
+        advice = "review some, or add --unreviewed" if not unreviewed else "analyse it first"
+        raise FoodsegError(f"“{study}” has no meals to export; {advice}. {intake.basis()}")
+    return intake
+
+
+def _file(study: str, intake: Intake, format: str, kind: str) -> bytes:
     sheets = _sheets(study, intake, format)
     return _workbook(sheets) if kind == "xlsx" else frame_csv(sheets[format])
 

@@ -12,7 +12,7 @@ from foodseg.nutrition.search import FoodIndex
 from foodseg.store import food_tables
 from foodseg.store.database import reading
 from foodseg.store.foods import UNIDENTIFIED_NUMBER, foods_of
-from foodseg.store.labels import food_counts
+from foodseg.store.labels import recent_counts
 from foodseg.study.access.rights import (
     REVIEWER,
     VIEWER,
@@ -35,7 +35,7 @@ class Option:
 class FoodMatch:
     number: int
     facts: Facts
-    items: int  # in the study's photos
+    items: int  # in the study's latest photos
     suggestion: Option | None  # for a food that has no match
 
 
@@ -43,8 +43,8 @@ def food_matches(study: str) -> list[FoodMatch]:
     """Of the foods that are listed or were found; the unmatched first, and the commonest."""
     with reading() as session:
         study_id = study_for(session, study, VIEWER).id
-        book, counts = food_book(session, study_id), food_counts(session, study_id)
-        foods = [f for f in foods_of(session, study_id) if f.listed or counts[f.number]]
+        book, counts = food_book(session, study_id), recent_counts(session, study_id)
+        foods = [f for f in foods_of(session, study_id) if f.listed or f.number in counts]
     catalogue = _catalogue_of(study)
     matches = [
         FoodMatch(

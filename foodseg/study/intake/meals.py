@@ -11,6 +11,7 @@ from foodseg.progress import Progress, silent, tracked
 from foodseg.store import amounts
 from foodseg.store.amounts import PhotoBasis
 from foodseg.store.database import reading, writing
+from foodseg.store.photos import of_participant
 from foodseg.store.schema.experiment import REVIEWED, Meal, Photo, Study
 from foodseg.store.schema.intake import MealAmounts
 from foodseg.study.access.rights import (
@@ -46,13 +47,17 @@ class MealIntake:
 
 
 def meal_intakes(
-    study: str, unreviewed: bool = False, progress: Progress = silent
+    study: str,
+    unreviewed: bool = False,
+    progress: Progress = silent,
+    participant: str | None = None,
 ) -> tuple[list[MealIntake], Estimator]:
     """Every meal. Unless `unreviewed`, one that is not accepted is left out, with no servings."""
     with reading() as session:
         row = study_for(session, study, VIEWER)
-        estimator, meals = Estimator.of(session, row), amounts.photo_bases(session, row.id)
-        stored = amounts.stored_amounts(session, row.id)
+        theirs = [] if participant is None else [of_participant(row.id, participant)]
+        estimator, meals = Estimator.of(session, row), amounts.photo_bases(session, row.id, *theirs)
+        stored = amounts.stored_amounts(session, row.id, *theirs)
     reasons = {meal_id: _why_not(photos, unreviewed) for meal_id, photos in meals.items()}
     stamp = _settings_stamp(estimator)
     stale = [
@@ -116,7 +121,7 @@ def _refresh(
     return session.merge(
         MealAmounts(
             meal_id=meal_id,
-            photos=_photos_stamp(photos),
+            photos=photos_stamp(photos),
             settings=None if final else stamp,
             servings=list(map(vars, eaten.servings)),
             remarks=eaten.remarks,
@@ -176,11 +181,11 @@ def _is_reviewed(photos: Sequence[PhotoBasis]) -> bool:
 
 def _holds(stored: MealAmounts | None, photos: Sequence[PhotoBasis], stamp: str | None) -> bool:
     return bool(
-        stored and stored.photos == _photos_stamp(photos) and stored.settings in (None, stamp)
+        stored and stored.photos == photos_stamp(photos) and stored.settings in (None, stamp)
     )
 
 
-def _photos_stamp(photos: Sequence[PhotoBasis]) -> str:
+def photos_stamp(photos: Sequence[PhotoBasis]) -> str:
     """An edit forgets the amounts itself. A reviewed photo does not depend on later analyses."""
     return repr(
         [(p.id, p.phase, p.review, p.truth_id, None if p.review else p.run_id) for p in photos]

@@ -2,7 +2,7 @@
 
 import os
 import socket
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
@@ -15,7 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from foodseg.errors import FoodsegError, SignedOutError
 from foodseg.study.access import actors, sign_ins
 from foodseg.ui.access import media, tokens
-from foodseg.ui.access.sign_in_page import SIGN_IN
+from foodseg.ui.access.sign_in_page import SIGN_IN, with_way_back
 
 LOOPBACK = "127.0.0.1", "localhost", "::1"
 NEEDS_ACCOUNTS = (
@@ -67,8 +67,7 @@ def _refusal(request: HTTPConnection) -> Response | None:
     except SignedOutError as error:
         if "text/html" not in request.headers.get("accept", ""):
             return PlainTextResponse(str(error), 401)
-        wanted = f"{path}?{request.url.query}".rstrip("?")
-        return RedirectResponse(f"{SIGN_IN}?next={quote(wanted)}", 303)
+        return RedirectResponse(with_way_back(path, request.url.query), 303)
     except FoodsegError:
         return PlainTextResponse("The database cannot be used; run `foodseg check`.", 503)
     if path.startswith("/media/") and not media.is_own(request):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from jinja2 import Template
 from starlette.concurrency import run_in_threadpool
@@ -21,9 +21,19 @@ _HERE = Path(__file__).parent
 _MAX_FORM = 10_000  # bytes
 
 
+def with_way_back(path: str, query: str) -> str:
+    return f"{SIGN_IN}?next={quote(f'{path}?{query}'.rstrip('?'))}"
+
+
 def _show(request: Request) -> Response:
     if not sign_ins.has_accounts():
         return RedirectResponse("/", 303)
+
+    if "next" not in request.query_params and (
+        left := urlsplit(request.headers.get("referer", ""))
+    ).path not in ("", SIGN_IN):
+        # Back to the desk, where edits may be waiting to be sent.
+        return RedirectResponse(with_way_back(left.path, left.query), 303)
 
     def by_institution() -> str | None:
         email = oidc.vouched_email(request)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from foodseg.study.backups.archiving import backup
     from foodseg.study.backups.checking import check
     from foodseg.study.backups.restoring import restore
+    from foodseg.study.demo.making import demo
     from foodseg.study.exporting import export
     from foodseg.study.importing import import_folder
     from foodseg.study.intake.exporting import export_intake
@@ -28,6 +29,7 @@ __all__ = [
     "backup",
     "change_settings",
     "check",
+    "demo",
     "evaluate",
     "export",
     "export_intake",
@@ -44,6 +46,7 @@ _MODULES = {
     "analyze": "analysis",
     "backup": "backups.archiving",
     "check": "backups.checking",
+    "demo": "demo.making",
     "restore": "backups.restoring",
     "withdraw": "privacy",
     "evaluate": "accuracy.scoring",

@@ -189,6 +189,29 @@ def segment(
     finish(report, report.problems, report.notes)
 
 
+@app.command()
+def demo(
+    source: Annotated[Path | None, typer.Option("--from", help="A folder of real photos.")] = None,
+    foodseg103: Annotated[bool, typer.Option("--foodseg103", help="Download real ones.")] = False,
+    name: Annotated[str | None, typer.Option(help="The study's name. Default: demo.")] = None,
+    write: Annotated[Path | None, typer.Option(help="Only write the drawn meals, to here.")] = None,
+) -> None:
+    """Make a study that is ready to show: of drawn meals, unless told otherwise."""
+    from foodseg.study.demo import drawn_folder, making
+
+    if sum(map(bool, (source, foodseg103, write))) > 1:
+        raise FoodsegError("Choose one of --from, --foodseg103 and --write.")
+    with progress_bar() as progress:
+        if write:
+            drawn_folder.write_drawn(write, progress)
+            return finish(f"Wrote {write / 'train'} and {write / 'test'}.")
+        if foodseg103:
+            report = making.make(making.claim(making.FOODSEG103, name), progress)
+        else:
+            report = making.demo(source, name, progress)
+    finish(f"{report} Next, run `foodseg serve`.", report.problems)
+
+
 @nutrients.command("import")
 def import_nutrients(
     files: Annotated[list[Path], typer.Argument(help="FNDDS, FPED or your own; files or folders.")],

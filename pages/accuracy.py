@@ -2,7 +2,7 @@ import streamlit as st
 
 from foodseg.study import studies
 from foodseg.study.access.rights import INVESTIGATOR
-from foodseg.study.accuracy.evaluation import read_evaluation, with_fallback
+from foodseg.study.accuracy.evaluation import latest_evaluation, read_evaluation
 from foodseg.study.accuracy.report import report_html
 from foodseg.study.accuracy.samples import ALL, INDEPENDENT, REVIEWED, TRUTHS
 from foodseg.study.accuracy.sources import sources
@@ -20,8 +20,6 @@ if not studies.has_masks(study):
     advice = "The accuracy of outlines needs true masks. Review meals, or import masks."
     stop_with(advice, "review", "Review meals")
 found = {source.key: source for source in sources(study)}
-if not found:
-    stop_with("The photos that can be scored are not analysed yet.", "studies", "Analyse them")
 
 # New results get new keys, and so become the choice.
 source_key = f"source-{study}-{hash(tuple(found))}"
@@ -30,7 +28,9 @@ truth = st.session_state.get(truth_key)
 if chosen := st.session_state.get(source_key):
     evaluation = read_evaluation(study, found[chosen], truth)
 else:
-    evaluation = with_fallback(read_evaluation(study, next(iter(found.values()))), None)
+    if not (latest := latest_evaluation(study)):
+        stop_with("The photos that can be scored are not analysed yet.", "studies", "Analyse them")
+    evaluation = latest
     st.session_state[source_key] = evaluation.source.key
     truth_key = f"truth-{study}-{evaluation.source.key}"
 

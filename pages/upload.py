@@ -54,8 +54,4 @@ elif (imported := st.session_state.get("imported")) and imported[0] in (study, N
 
 if study:
     activity.live(study, show_latest)
-elif not files:
-    st.caption(
-        "foodseg outlines and names each food. Photos stay on this computer. The first analysis "
-        "downloads two models (1.6 GB); after that, no connection is needed."
-    )
+frame.mention_downloads()

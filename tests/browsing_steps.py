@@ -2,7 +2,7 @@
 
 
 def go_to(tab, page):
-    tab.get_by_test_id("stSidebarNav").get_by_role("link", name=page).click()
+    tab.get_by_test_id("stSidebarNav").get_by_role("link", name=page).first.click()
 
 
 def press(tab, button):

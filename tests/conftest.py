@@ -131,7 +131,9 @@ def trained(trained_home, home):
 def browser():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=[*quiet, "--use-fake-device-for-media-stream"]
+        )
 
 
 @pytest.fixture

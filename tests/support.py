@@ -10,24 +10,23 @@ import sys
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
 from foodseg.formats.sources import from_uploads
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.study.importing import import_plan
+from foodseg.vision.drawn.table import DrawnFood, Table, direction
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 _BROWSERS = os.environ.get("FOODSEG_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"
 CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
 
-# id: name, colour, and the half axes of one piece
 FOODS = {
-    1: ("peas", (70, 150, 40), (7, 7)),
-    2: ("carrots", (235, 120, 25), (22, 7)),
-    5: ("kidney beans", (110, 25, 30), (11, 7)),
+    1: DrawnFood("peas", (70, 150, 40), (7, 7)),
+    2: DrawnFood("carrots", (235, 120, 25), (22, 7)),
+    5: DrawnFood("kidney beans", (110, 25, 30), (11, 7)),
 }
 # How a camera stores an upright scene under each EXIF orientation.
 AS_STORED = {
@@ -45,26 +44,12 @@ AS_STORED = {
 def draw_meal(seed):
     """A 480×360 plate with two heaps of food, and its mask."""
     rng = np.random.default_rng(seed)
-    photo = np.full((360, 480, 3), rng.integers(60, 110, 3), np.uint8)
-    mask = np.zeros(photo.shape[:2], np.uint8)
-    cv2.circle(photo, (240, 180), 172, (215, 215, 212), -1, cv2.LINE_AA)
-    cv2.circle(photo, (240, 180), 155, (238, 238, 235), -1, cv2.LINE_AA)
+    table = Table((480, 360), rng.integers(60, 110, 3), rng)
+    table.plate((240, 180), 172)
     turn = rng.uniform(0, 2 * np.pi)
     for place, food in enumerate(np.roll(list(FOODS), seed)[:2].tolist()):
-        _, colour, axes = FOODS[food]
-        centre = (240, 180) + 78 * _direction(turn + place * np.pi)
-        for _ in range(220):
-            at = centre + 52 * np.sqrt(rng.random()) * _direction(rng.uniform(0, 2 * np.pi))
-            piece = at.astype(int).tolist(), axes, rng.uniform(0, 180), 0, 360
-            lit = np.multiply(colour, rng.uniform(0.8, 1.1))
-            cv2.ellipse(photo, *piece, lit.tolist(), -1, cv2.LINE_AA)
-            cv2.ellipse(photo, *piece, (0.6 * lit).tolist(), 1, cv2.LINE_AA)
-            cv2.ellipse(mask, *piece, food, -1)
-    return photo, mask
-
-
-def _direction(angle):
-    return np.array([np.cos(angle), np.sin(angle)])
+        table.serve(food, FOODS[food], (240, 180) + 78 * direction(turn + place * np.pi))
+    return table.photo, table.mask
 
 
 def draw_study(folder, count, first=0):
@@ -77,7 +62,7 @@ def draw_study(folder, count, first=0):
         Image.fromarray(photo).save(folder / "photos" / f"meal{n}.jpg", quality=92)
         Image.fromarray(mask).save(folder / "masks" / f"meal{n}.png")
         manifest.append(f"meal{n}.jpg,P{n},2027-03-{n % 28 + 1:02} 12:30,lunch,before")
-    classes = ["id,name", "0,background", *(f"{n},{food[0]}" for n, food in FOODS.items())]
+    classes = ["id,name", "0,background", *(f"{n},{food.name}" for n, food in FOODS.items())]
     (folder / "classes.csv").write_text("\n".join(classes))
     (folder / "manifest.csv").write_text("\n".join(manifest))
     return folder

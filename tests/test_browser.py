@@ -33,7 +33,7 @@ def test_upload_a_photo_wait_and_see_its_foods_outlined(tab, url, tmp_path):
     photo, mask = draw_meal(0)
     (tmp_path / "meal.jpg").write_bytes(encoded(np.rot90(photo).copy(), exif=camera_tags(6)))
     (tmp_path / "notes.jpg").write_text("no photo")
-    tab.goto(url)
+    tab.goto(f"{url}/upload")
     tab.locator("input[type=file]").set_input_files([tmp_path / "meal.jpg", tmp_path / "notes.jpg"])
     choose(tab, "Participant", "Ann")
     choose(tab, "Meal", "dinner")
@@ -116,7 +116,7 @@ def test_create_a_study_list_foods_add_a_folder_and_train(tab, url, folder):
 def test_work_survives_a_closed_tab_and_a_restart(trained, tab, tmp_path):
     more = draw_study(tmp_path / "more", 24, first=30)
     with serving(*SERVE) as server:
-        tab.goto(server.url)
+        tab.goto(f"{server.url}/upload")
         tab.locator("input[type=file]").set_input_files(shutil.make_archive(more, "zip", more))
         press(tab, "Add and analyse")
         expect(tab.get_by_role("button", name="Cancel")).to_be_visible()

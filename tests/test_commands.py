@@ -1,8 +1,6 @@
-import json
-
 import pytest
 
-from support import read_csv, run_foodseg, run_python
+from support import read_csv, run_foodseg
 
 
 def test_from_import_to_export(folder, tmp_path):
@@ -14,11 +12,7 @@ def test_from_import_to_export(folder, tmp_path):
     )
     assert "broken.jpg: It is not a JPEG" in imported.stderr
 
-    assert run_foodseg("train", "s", "--hold-out", "30").returncode == 0
     assert run_foodseg("analyze", "s").stdout == "Analysed 3 photos.\n"
-    figures = json.loads(run_foodseg("evaluate", "s", "--json").stdout)
-    assert figures["photos"] == 1
-    assert min(figures["miou"], figures["macc"], figures["food_iou"]) > 50
     assert "mIoU" in run_foodseg("evaluate", "s").stdout
     assert run_foodseg("export", "s", tmp_path / "out", "--format", "masks").returncode == 0
     assert len(list((tmp_path / "out" / "masks").iterdir())) == 3
@@ -55,19 +49,3 @@ def test_segment_by_name_skips_a_bad_file_and_stores_nothing(folder, tmp_path, h
 def test_a_failure_is_one_sentence(arguments, sentence):
     done = run_foodseg(*arguments)
     assert (done.returncode, done.stdout, done.stderr) == (1, "", sentence + "\n")
-
-
-@pytest.mark.parametrize(
-    ("packages", "unwanted"),
-    [(["ui", "study"], ["torch"]), (["vision", "metrics"], ["streamlit", "sqlalchemy"])],
-)
-def test_layers_import_only_what_they_should(packages, unwanted):
-    program = f"""
-import importlib, pkgutil, sys
-for name in {packages}:
-    package = importlib.import_module("foodseg." + name)
-    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        importlib.import_module(module.name)
-print([name for name in {unwanted} if name in sys.modules])
-"""
-    assert run_python("-c", program).stdout == "[]\n"

@@ -28,7 +28,7 @@ from foodseg.vision.weights import DINO, SIGLIP, weights_folder
 from support import FOODS, SHARED, draw_meal, read_csv
 
 LUNCH = SHARED / "lunch" / "train"
-DRAWN = [Food(number, food[0]) for number, food in FOODS.items()]
+DRAWN = [Food(number, food.name) for number, food in FOODS.items()]
 
 
 def listing(*names):

@@ -182,13 +182,13 @@ def test_neither_server_nor_worker_nor_browser_asks_another_host(trained, tab, t
     command = *SERVE[:-1], "--host", "0.0.0.0", "--port"
     with serving(*command, PYTHONPATH=str(tmp_path), ASKED=str(asked)) as server:
         assert server.status("/", Origin="http://other.example") == 403
-        tab.goto(server.url)
+        tab.goto(f"{server.url}/upload")
         sign_in(tab, "Ada")
         tab.locator("input[type=file]").set_input_files(tmp_path / "new.jpg")
         press(tab, "Add and analyse")
         wait_until(lambda: studies.summarise("drawn").analysed == 10)
         for file, title, icon, _ in (page for pages in PAGES.values() for page in pages):
-            if icon and file not in ("review", "how_it_works"):
+            if icon and file not in ("start", "review", "how_it_works"):
                 go_to(tab, title)
                 expect(tab.get_by_role("heading", name=title, level=1)).to_be_visible()
         policy = tab.request.get(server.url).headers["content-security-policy"]

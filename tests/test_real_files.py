@@ -291,7 +291,7 @@ def test_the_command_previews_and_asks_about_day_and_month(doubtful):
 
 @pytest.mark.browser
 def test_the_page_does_so_too(doubtful, tab, url):
-    tab.goto(url)
+    tab.goto(f"{url}/upload")
     tab.locator("input[type=file]").set_input_files(
         [doubtful / "manifest.csv", doubtful / "photos/meal0.jpg"]
     )

@@ -29,7 +29,9 @@ from foodseg.study import (
     jobs,
     model_choice,
     outlining,
+    presenting,
     privacy,
+    readiness,
     review_queue,
     revising,
     segmenting,
@@ -41,6 +43,7 @@ from foodseg.study.accuracy import evaluation, pictures, report, scoring, source
 from foodseg.study.accuracy.exhibits import Exhibit, agreement, foods, portions
 from foodseg.study.backups import archiving
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
+from foodseg.study.demo import making
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.study.intake import (
     at_the_desk,
@@ -50,8 +53,10 @@ from foodseg.study.intake import (
     portion_training,
     settings,
     tables,
+    unstored,
 )
 from foodseg.study.intake import exporting as intake_files
+from foodseg.study.setups import setup_without_study
 from people import PASSWORD, acting_as, add_people
 from review_steps import edit_of, opened, review
 
@@ -73,6 +78,7 @@ def actions(folder, out, me):
                 browsing.found_foods, browsing.participants, crops.borne_foods, jobs.activity,
                 explaining.ready_engines, food_lists.listed_foods, food_search.known_foods,
                 model_choice.choices, review_queue.sharing, studies.has_masks, studies.summarise,
+                studies.is_drawn, presenting.slides,
                 rights.own_role, sources.sources, agreement.agreement, portions.WeighedCheck.of,
                 days.read_intake, meals.meal_intakes, matching.food_matches, settings.read_settings,
                 review_queue.queued_meals, tables.releases, evaluation.latest_evaluation,
@@ -85,6 +91,8 @@ def actions(folder, out, me):
             (browsing.find_photo, S, "1"),
             (crops.crops_of, S, 2, 0, 1),
             (crops.count_items, S, 2),
+            (presenting.show_stored, S, 1),
+            (unstored.estimator_for, setup_without_study("fusion", []), S),
             (crops.most_disputed, S, 1),
             (explaining.explain, S, "fusion", 1),
             (food_search.search, S, "peas"),
@@ -122,6 +130,9 @@ def actions(folder, out, me):
             (validation.validate, S, "fusion", "folds", 2),
             (model_choice.compare, S, (None, None)),
             (model_choice.use, S, None),
+            (presenting.set_public, S, True),
+            (jobs.submit, S, jobs.SCORE, {}),
+            (making.make, S),
             (jobs.start_training, S, 0),
             (jobs.start_comparison, S, [None, None]),
             (jobs.start_scoring, S, []),
@@ -162,6 +173,9 @@ def actions(folder, out, me):
             (archiving.backup, out / "all.zip"),
             (foodseg.restore, out / "all.zip", "new", "copy"),
             (foodseg.check,),
+            (foodseg.demo, folder),
+            (making.start_demo, making.FOODSEG103),
+            (readiness.doctor,),
             (team.people,),
             (team.add_account, "Newt", None),
             (team.set_password, "Vera", PASSWORD),
@@ -176,6 +190,7 @@ def test_each_role_may_do_just_what_is_its_own(me, trained, tmp_path, monkeypatc
     studies.create_study("other")
     add_people(S, Vera="viewer", Rita="reviewer", Ivan="investigator")
     add_people("other", Olga="investigator")
+    presenting.set_public(S, True)
     table = actions(trained, tmp_path / "out", me)
     # Work that is allowed then stops at once, for want of weights or of a server.
     monkeypatch.setenv("FOODSEG_WEIGHTS", str(tmp_path / "nowhere"))

@@ -3,7 +3,10 @@ import zipfile
 
 import psutil
 import pytest
+from playwright.sync_api import expect
 
+from app import PAGES
+from browsing_steps import go_to
 from people import add_people
 from servers import serving
 from support import ROOT, run_foodseg, run_python
@@ -45,7 +48,10 @@ def test_however_it_is_started_another_address_needs_accounts_and_a_known_name()
         assert server.status("/", Host="study.example") == 400
 
 
-def test_the_wheel_adds_one_name_and_works_outside_the_checkout(folder, tmp_path, monkeypatch):
+@pytest.mark.browser
+def test_the_wheel_adds_one_name_and_serves_every_page_outside_the_checkout(
+    folder, tab, tmp_path, monkeypatch
+):
     built = run_python("-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)
     assert built.returncode == 0, built.stderr
     site = tmp_path / "site"
@@ -61,4 +67,14 @@ def test_the_wheel_adds_one_name_and_works_outside_the_checkout(folder, tmp_path
     assert run_foodseg("import", "s", folder / "photos" / "meal0.jpg").returncode == 0
     assert run_foodseg("analyze", "s").stdout == "Analysed 1 photo.\n"
     with serving(sys.executable, *STARTS["command"]) as server:
-        assert server.status("/") == server.status("/desk/static/desk.js") == 200
+        assert server.status("/present") == server.status("/present/static/presenter.js") == 200
+        tab.goto(server.url)
+        for file, title, icon, _ in (page for pages in PAGES.values() for page in pages):
+            if icon:
+                go_to(tab, title)
+                heading = {"start": "s", "review": "meal0.jpg"}.get(file, title)
+                expect(tab.get_by_role("heading", name=heading, level=1)).to_be_visible()
+                expect(tab.get_by_test_id("stApp")).to_have_attribute(
+                    "data-test-script-state", "notRunning"
+                )
+                expect(tab.get_by_test_id("stException")).to_have_count(0)

@@ -1,45 +1,31 @@
 """Downloads run against a hub of our own on this computer."""
 
-import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 import foodseg
 from foodseg import FoodsegError
 from foodseg.vision.weights import DINO, SIGLIP, read_card, weights_folder
+from hubs import local_hub
 from support import run_foodseg, run_python
 
 FETCH = "from foodseg.vision.weights import *; print(weights_folder(DINO, print))"
 
 
-class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.server.requests.append(self.path)
-        self.body = self.path.encode().ljust(3 * 10**6 if self.path.endswith("safetensors") else 0)
-        self.send_response(self.server.status)
-        self.send_header("X-Repo-Commit", read_card(DINO).revision)
-        self.send_header("ETag", hashlib.sha256(self.body).hexdigest())
-        self.send_header("Content-Length", str(len(self.body)))
-        self.end_headers()
-
-    def do_GET(self):
-        self.do_HEAD()
-        self.wfile.write(self.body)
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def hub(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.requests, server.status = [], 200
-        threading.Thread(target=server.serve_forever).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+    with local_hub(
+        lambda path: path.encode().ljust(3 * 10**6 * path.endswith("safetensors"))
+    ) as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
         yield server
-        server.shutdown()
+
+
+def test_the_doctor_fetches_all_that_is_missing(hub, tmp_path):
+    def doctor(*options):
+        return run_foodseg("doctor", *options, HF_HUB_CACHE=str(tmp_path)).stdout
+
+    assert "4 models" in (before := doctor()) and "Data folder: " in before and hub.requests == []
+    assert doctor("--fetch").endswith("Everything works with no network.\n")
 
 
 def test_a_model_is_downloaded_once_with_progress(hub, tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from foodseg import names
-from foodseg.formats.overlays import draw_items
+from foodseg.formats.overlays import Mark, draw_items
 from foodseg.formats.photos import decode_photo, encode_jpeg
 from foodseg.progress import silent
 from foodseg.store import files
@@ -37,7 +37,11 @@ class StageView:
 
 
 class Explanation:
-    def __init__(self, setup: Setup, pixels: np.ndarray) -> None:
+    def __init__(self, setup: Setup, pixels: np.ndarray, of_study: bool = True) -> None:
+        """Outside a study, colours are dealt out as foods come, so that no two share one."""
+        self._colours: dict[int, int] | None = (
+            None if of_study else {UNIDENTIFIED_NUMBER: UNIDENTIFIED_NUMBER}
+        )
         self._workings, self._photo = _predictor(setup).explain(pixels), working_size(pixels)
         self._names = {number: food.name for number, food in setup.foods.items()}
         self._drawn: WeakKeyDictionary[Stage, StageView] = WeakKeyDictionary()
@@ -46,6 +50,28 @@ class Explanation:
     def foods(self) -> list[str]:
         """Those that `Knobs.food` chooses among."""
         return [self._names.get(number, names.UNIDENTIFIED) for number in self._workings.foods]
+
+    @property
+    def prediction(self) -> Prediction:
+        result = self._workings.stages(Knobs())[-1].picture
+        assert isinstance(result, Prediction)
+        return result
+
+    @property
+    def photo(self) -> StageView:
+        return StageView(
+            "The photo",
+            "One picture from above is all that it needs.",
+            encode_jpeg(Image.fromarray(self._photo)),
+        )
+
+    def mark(self, food: int) -> Mark:
+        dealt = (
+            food
+            if self._colours is None
+            else self._colours.setdefault(food, len(self._colours) + 1)
+        )
+        return mark_for(dealt, self._names.get(food, names.UNIDENTIFIED))
 
     def stages(self, knobs: Knobs) -> list[StageView]:
         return list(map(self._view, self._workings.stages(knobs)))
@@ -57,7 +83,7 @@ class Explanation:
                 foods = [
                     UNIDENTIFIED_NUMBER if i.food == UNIDENTIFIED else i.food for i in pixels.items
                 ]
-                marks = [mark_for(n, self._names.get(n, names.UNIDENTIFIED)) for n in foods]
+                marks = list(map(self.mark, foods))
                 pixels = draw_items(self._photo, pixels.item_map, marks)
             picture = encode_jpeg(Image.fromarray(pixels))
             self._drawn[stage] = StageView(stage.title, stage.sentence, picture)

@@ -25,7 +25,7 @@ from foodseg.study.access.rights import (
 from foodseg.vision.engines import DEFAULT_ENGINE
 
 ANALYZE, TRAIN, COMPARE, SCORE, VALIDATE = "analyze", "train", "compare", "score", "validate"
-PORTIONS = "portions"
+PORTIONS, DEMO = "portions", "demo"
 
 
 @dataclass(frozen=True)
@@ -37,28 +37,28 @@ class Activity:
 def start_analysis(study: str) -> None:
     with reading() as session:
         engine = study_for(session, study, VIEWER).engine
-    _submit(study, ANALYZE, {"engine": engine})
+    submit(study, ANALYZE, {"engine": engine})
 
 
 def start_training(study: str, hold_out: float, engine: str = DEFAULT_ENGINE) -> None:
     """A comparison with the model in use follows. One of the same engine then takes its place."""
-    _submit(study, TRAIN, {"engine": engine, "hold_out": hold_out})
+    submit(study, TRAIN, {"engine": engine, "hold_out": hold_out})
 
 
 def start_comparison(study: str, model_ids: Sequence[int | None]) -> None:
-    _submit(study, COMPARE, {"model_ids": list(model_ids)})
+    submit(study, COMPARE, {"model_ids": list(model_ids)})
 
 
 def start_scoring(study: str, run_ids: Sequence[int]) -> None:
-    _submit(study, SCORE, {"run_ids": list(run_ids)})
+    submit(study, SCORE, {"run_ids": list(run_ids)})
 
 
 def start_validation(study: str, engine: str, design: str, rounds: int) -> None:
-    _submit(study, VALIDATE, {"engine": engine, "design": design, "rounds": rounds})
+    submit(study, VALIDATE, {"engine": engine, "design": design, "rounds": rounds})
 
 
 def start_portion_training(study: str) -> None:
-    _submit(study, PORTIONS, {})
+    submit(study, PORTIONS, {})
 
 
 def retry(study: str) -> None:
@@ -66,7 +66,7 @@ def retry(study: str) -> None:
     with reading() as session:
         job = jobs.last_ended_job(session, study_for(session, study, INVESTIGATOR).id)
     if job:
-        _submit(study, job.kind, job.options)
+        submit(study, job.kind, job.options)
 
 
 def cancel(study: str) -> None:
@@ -106,7 +106,7 @@ def worker_lock() -> FileLock:
     return FileLock(data_folder() / "worker.lock", mode=PRIVATE)
 
 
-def _submit(study: str, kind: str, options: dict[str, Any]) -> None:
+def submit(study: str, kind: str, options: dict[str, Any]) -> None:
     with changing(study, INVESTIGATOR, f"Started background work: {kind}") as (session, row):
         enqueue(session, row.id, kind, options)
     worker_process.ensure_running()

@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 
 from PIL import Image
 
-from foodseg import names
 from foodseg.errors import FoodsegError
 from foodseg.formats.food_lists import read_food_list
 from foodseg.formats.masks import encode_mask, renumber
@@ -20,19 +19,16 @@ from foodseg.formats.tables import csv_bytes
 from foodseg.nutrition.builtin import builtin_foods
 from foodseg.progress import Progress, silent
 from foodseg.store.database import reading
-from foodseg.store.foods import UNIDENTIFIED_NUMBER
 from foodseg.study.access.rights import (
     INVESTIGATOR,
     study_for,
 )
 from foodseg.study.class_tables import ClassTable
-from foodseg.study.intake.estimating import Estimator, Outline, Scale, camera_scale, marker_scale
-from foodseg.study.intake.food_book import builtin_facts
-from foodseg.study.intake.settings import IntakeSettings
+from foodseg.study.intake.estimating import Estimator
+from foodseg.study.intake.unstored import estimator_for, portions_of
 from foodseg.study.predicting import Picture, Report, Result, predict_batches
 from foodseg.study.setups import Setup, current_setup, mark_for, setup_without_study
 from foodseg.vision.engines import DEFAULT_ENGINE
-from foodseg.vision.measuring import even_scale
 
 
 @dataclass(frozen=True)
@@ -66,7 +62,7 @@ def segment(
         raise FoodsegError("Millimetres per pixel must be a number above 0.")
     setup = _setup(foods, study, engine)
     setup.check_ready()
-    estimator = _estimator(setup, study)
+    estimator = estimator_for(setup, study)
     report = Report()
     named = _find_photos([photos] if isinstance(photos, str | Path) else photos, out, report)
     written = (path for photo in named for path in (mask_path(photo.name), photo.overlay_path))
@@ -117,16 +113,6 @@ def _setup(foods: str | Path | None, study: str | None, engine: str) -> Setup:
     return setup
 
 
-def _estimator(setup: Setup, study: str | None) -> Estimator:
-    name_of = {n: food.name for n, food in setup.foods.items()} | {
-        UNIDENTIFIED_NUMBER: names.UNIDENTIFIED
-    }
-    if study is None:
-        return Estimator({n: builtin_facts(name) for n, name in name_of.items()}, IntakeSettings())
-    with reading() as session:
-        return Estimator.of(session, study_for(session, study, INVESTIGATOR), name_of)
-
-
 def _find_photos(locations: Iterable[str | Path], out: str | Path, report: Report) -> list[_Named]:
     own = [Path(out).expanduser().resolve() / part for part in ("overlays", "items.csv")]
     sources = {found.path: found for place in locations for found in from_disk(place, skip=own)}
@@ -158,24 +144,11 @@ def _item_rows(
     result: Result[_Named], classes: ClassTable, estimator: Estimator, mm_per_pixel: float | None
 ) -> list[list[object]]:
     items, foods = result.prediction.items, result.foods
-    outlines = [
-        Outline(foods[n], result.prediction.item_map == n + 1, item.look)
-        for n, item in enumerate(items)
-    ]
-    amounts = estimator.amounts(outlines, _scale(result.picture, estimator.settings, mm_per_pixel))
-    rows = []
-    for index, (food, item, amount) in enumerate(zip(foods, items, amounts, strict=True)):
+    portions, rows = portions_of(result, estimator, mm_per_pixel), []
+    for index, (food, item, (amount, kcal)) in enumerate(zip(foods, items, portions, strict=True)):
         pixels = result.pixels(index + 1)
         area = [round(pixels * mm_per_pixel**2 / 100, 1)] if mm_per_pixel else []
-        kcal = amount.learned_kcal or estimator.nutrient(food, "KCAL", amount.grams)
         figures = [n and round(float(n), 1) for n in (amount.grams, kcal, amount.low, amount.high)]
         found = [result.subject.name, classes.names[food], pixels, round(item.confidence, 3)]
         rows.append([*found, *area, *figures, amount.source])
     return rows
-
-
-def _scale(picture: Picture, settings: IntakeSettings, mm_per_pixel: float | None) -> Scale | None:
-    if mm_per_pixel:
-        return Scale(even_scale(picture.size, mm_per_pixel), "the given scale")
-    by_marker = marker_scale(picture.pixels, settings.marker_mm) if settings.marker_mm else None
-    return by_marker or camera_scale(picture.size, settings)

@@ -66,6 +66,11 @@ def delete_study(study: str) -> None:
     discarding.purge()
 
 
+def is_drawn(study: str) -> bool:
+    with reading() as session:
+        return study_for(session, study, VIEWER).is_drawn
+
+
 def has_masks(study: str) -> bool:
     with reading() as session:
         return photos.any_photo(session, study_for(session, study, VIEWER).id, HAS_TRUTH)

@@ -19,10 +19,12 @@ from foodseg.store.schema.experiment import Job, Study
 from foodseg.study.accuracy.scoring import score_runs
 from foodseg.study.accuracy.validation import validate
 from foodseg.study.analysis import analyze
+from foodseg.study.demo import making
 from foodseg.study.intake.portion_training import train_portions
 from foodseg.study.jobs import (
     ANALYZE,
     COMPARE,
+    DEMO,
     PORTIONS,
     SCORE,
     TRAIN,
@@ -43,6 +45,7 @@ _WORK: dict[str, Callable[..., Any]] = {
     SCORE: score_runs,
     PORTIONS: train_portions,
     VALIDATE: validate,
+    DEMO: making.make,
 }
 
 

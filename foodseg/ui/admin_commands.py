@@ -139,6 +139,22 @@ def check(
     raise typer.Exit(bool(report.problems))
 
 
+@app.command()
+def doctor(
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="Download every model that is missing.")
+    ] = False,
+) -> None:
+    """Report the device, the model weights and the data folder."""
+    from foodseg.study import readiness
+
+    with progress_bar() as progress:
+        report = readiness.doctor(fetch, progress)
+    for what, fact in report.facts.items():
+        typer.echo(f"{what}: {fact}")
+    finish(report)
+
+
 def _ask_password() -> str:
     """Never an option, which other users could see among the running commands."""
     if sys.stdin.isatty():

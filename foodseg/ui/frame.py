@@ -11,9 +11,10 @@ from foodseg import names
 from foodseg.errors import FoodsegError, SignedOutError, in_words
 from foodseg.study.access.actors import current_actor
 from foodseg.study.access.rights import INVESTIGATOR, includes, own_role
-from foodseg.study.studies import study_names
+from foodseg.study.studies import is_drawn, study_names
 from foodseg.ui import activity, messages
 from foodseg.ui.access.account_menu import show_account
+from foodseg.vision.weights import DINO, SIGLIP, has_weights, read_card
 
 _HERE = Path(__file__).parent
 
@@ -40,7 +41,7 @@ def run(pages: Mapping[str, Sequence[tuple[str, str, str | None, str]]]) -> None
     menu = {section: its_pages for section, its_pages in offered.items() if its_pages}
     page = st.navigation(menu or [st.Page(_no_study, title="No study")], expanded=True)
     if study:
-        st.sidebar.selectbox("Current study", studies, key="study")
+        st.sidebar.selectbox("Current study", studies, key="study", label_visibility="collapsed")
         if st.query_params.get("study") != study:
             st.query_params["study"] = study
     if actor.account_id:
@@ -49,6 +50,8 @@ def run(pages: Mapping[str, Sequence[tuple[str, str, str | None, str]]]) -> None
         st.session_state.setdefault("reviewer", name)
     with st.container(key="activity"):
         messages.show_announcement()
+        if study and is_drawn(study):
+            st.html('<p class="fs-drawn">The meals of this study are drawn.</p>')
         if study:
             activity.show(study, may(INVESTIGATOR))
     page.run()
@@ -80,6 +83,16 @@ def reviewer() -> str:
     if st.query_params.get("reviewer") != name:
         st.query_params["reviewer"] = name
     return name
+
+
+def mention_downloads() -> None:
+    if missing := [
+        read_card(model).megabytes for model in (DINO, SIGLIP) if not has_weights(model)
+    ]:
+        st.caption(
+            f"The first analysis downloads {sum(missing) / 1000:.1f} GB of models from Hugging "
+            "Face. After that, it needs no connection."
+        )
 
 
 def switch_to(study: str) -> None:

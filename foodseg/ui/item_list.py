@@ -7,6 +7,7 @@ import streamlit as st
 
 from foodseg import names
 from foodseg.study.photo_views import ItemView
+from foodseg.study.presenting import Showing, ShownFood
 
 
 def show_items(items: Sequence[ItemView]) -> None:
@@ -34,3 +35,18 @@ def _row(number: int, item: ItemView) -> str:
         + (f'<p class="fs-details">{hint}: {escape(", ".join(others))}</p>' if others else "")
         + "</div></li>"
     )
+
+
+def show_foods(showing: Showing) -> None:
+    rows = "".join(
+        f'<li><span class="fs-number" style="background:{food.colour}"></span><div><p>'
+        f"<b>{escape(food.name)}</b><span>{_amount(food)}</span></p></div></li>"
+        for food in showing.foods
+    )
+    st.html(f'<ol class="fs-items">{rows}</ol>' if rows else "<p>No food was found.</p>")
+    st.caption(showing.caption)
+
+
+def _amount(food: ShownFood) -> str:
+    energy = "kcal unknown" if food.kcal is None else f"{food.kcal:,} kcal"
+    return energy if food.grams is None else f"{food.grams:,} g · {energy}"

@@ -34,6 +34,11 @@ class Hardware:
         torch.empty(31 << 20, dtype=torch.uint8)
         return cls(device, precision)
 
+    @property
+    def name(self) -> str:
+        on_gpu = self.device.type == "cuda"
+        return torch.cuda.get_device_name() if on_gpu else f"CPU, {torch.get_num_threads()} threads"
+
     def settings(self, *models: str) -> dict[str, str]:
         """For a run's record, with the pretrained models that it uses."""
         weights = {card.hub_id: card.revision for card in map(read_card, models)}

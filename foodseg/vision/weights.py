@@ -44,17 +44,35 @@ def weights_folder(model: str, progress: Progress = silent) -> Path:
                 f"from huggingface.co/{card.hub_id}."
             )
         return folder
-    return [_cached_or_downloaded(card, file, progress) for file in card.files][-1].parent
+    try:
+        return [hub_file(card.hub_id, file, card.revision, progress) for file in card.files][
+            -1
+        ].parent
+    except ConnectionError as error:
+        raise FoodsegError(
+            f"The model {card.hub_id} ({card.megabytes:,} MB) is not on this computer and could "
+            "not be downloaded; check the connection and free disk space, or set FOODSEG_WEIGHTS "
+            "to a folder that holds it."
+        ) from error
+
+
+def has_weights(model: str) -> bool:
+    card = read_card(model)
+    if named := os.environ.get("FOODSEG_WEIGHTS"):
+        return all(Path(named, model, file).expanduser().is_file() for file in card.files)
+    return all(_cached(card.hub_id, file, card.revision) for file in card.files)
 
 
 def damaged(folder: Path) -> FoodsegError:
     return FoodsegError(f"The model in {folder} is damaged or another one; fetch it again.")
 
 
-def _cached_or_downloaded(card: Card, file: str, progress: Progress) -> Path:
-    cached = hub.try_to_load_from_cache(card.hub_id, file, revision=card.revision)
-    if isinstance(cached, str):
-        return Path(cached)
+def hub_file(
+    hub_id: str, file: str, revision: str, progress: Progress, kind: str = "model"
+) -> Path:
+    """From the cache if it is there. Any failure is a ConnectionError."""
+    if cached := _cached(hub_id, file, revision, kind):
+        return cached
 
     class ReportingBar(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
@@ -64,16 +82,19 @@ def _cached_or_downloaded(card: Card, file: str, progress: Progress) -> Path:
 
         def display(self, *args: Any, **options: Any) -> None:
             if (self.total or 0) > 10**6:
-                stage = f"Downloading {card.hub_id} (MB)"
+                stage = f"Downloading {hub_id} (MB)"
                 progress(stage, int(self.n) // 10**6, int(self.total) // 10**6)
 
     try:
         return Path(
-            hub.hf_hub_download(card.hub_id, file, revision=card.revision, tqdm_class=ReportingBar)
+            hub.hf_hub_download(
+                hub_id, file, revision=revision, repo_type=kind, tqdm_class=ReportingBar
+            )
         )
     except Exception as error:  # the hub raises its own errors, its HTTP client's and the disk's
-        raise FoodsegError(
-            f"The model {card.hub_id} ({card.megabytes:,} MB) is not on this computer and could "
-            "not be downloaded; check the connection and free disk space, or set FOODSEG_WEIGHTS "
-            "to a folder that holds it."
-        ) from error
+        raise ConnectionError(file) from error
+
+
+def _cached(hub_id: str, file: str, revision: str, kind: str = "model") -> Path | None:
+    found = hub.try_to_load_from_cache(hub_id, file, revision=revision, repo_type=kind)
+    return Path(found) if isinstance(found, str) else None

@@ -27,7 +27,15 @@ class Study(Base):
     engine: Mapped[str] = mapped_column(server_default="fusion")
     settings: Mapped[dict[str, Any]] = mapped_column(JSON, server_default="{}")  # of intake
     double_share: Mapped[int] = mapped_column(default=0)  # per cent of meals reviewed twice
+    public: Mapped[bool] = mapped_column(
+        default=False, server_default=false()
+    )  # it may be presented
+    demo: Mapped[str | None]  # what it was made from, if it is one
     created_at: Mapped[Created]
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.demo == "drawn"
 
     @property
     def has_marker(self) -> bool:

@@ -37,6 +37,7 @@ class Evaluation:
     truth: str  # a key of `samples.TRUTHS`
     sample: Sample
     known_foods: dict[int, Food]
+    drawn: bool
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -155,13 +156,24 @@ class Evaluation:
         return " ".join(filter(None, sentences))
 
     def truth_in_words(self) -> str:
+        if self.drawn:
+            return "The meals are drawn, so this says nothing of accuracy on real ones."
         if not self.reviewed:
             return "The truth is independent of the model."
         whose = "" if self.reviewed == self.photos else f" of {self.reviewed:,} of them"
         return f"The truth{whose} was made by reviewing suggestions, which flatters the model."
 
     def as_dict(self) -> dict[str, Any]:
-        facts = "photos", "participants", "engine", "learned_from", "left_out", "truth", "reviewed"
+        facts = (
+            "photos",
+            "participants",
+            "engine",
+            "learned_from",
+            "left_out",
+            "truth",
+            "reviewed",
+            "drawn",
+        )
         error = Calibration.of(*self.claims).error
         return {
             **{headline.key: headline.value for headline in self.headlines},
@@ -195,15 +207,15 @@ def side_by_side(
     drawn = [sample.only(common) for sample in drawn]
     truth = truth or samples.default_truth(drawn[0])
     return [
-        Evaluation(row.name, source, truth, sample.on_truth(truth), foods)
+        Evaluation(row.name, source, truth, sample.on_truth(truth), foods, row.is_drawn)
         for source, sample in zip(compared, drawn, strict=True)
     ]
 
 
-def latest_evaluation(study: str, truth: str | None = None) -> Evaluation | None:
+def latest_evaluation(study: str) -> Evaluation | None:
     """Of the run used last or, if its model saw every mask, of its engine's latest validation."""
     found = sources(study)
-    return (found and with_fallback(read_evaluation(study, found[0], truth), truth)) or None
+    return with_fallback(read_evaluation(study, found[0]), None) if found else None
 
 
 def with_fallback(evaluation: Evaluation, truth: str | None) -> Evaluation:

@@ -22,7 +22,7 @@ NEEDS_ACCOUNTS = (
     "Without accounts, foodseg answers only at 127.0.0.1; add one with `foodseg accounts add NAME`."
 )
 _OPEN_PATHS = SIGN_IN, "/sign-out", "/_stcore/health", "/auth/login", "/oauth2callback"
-_SCRIPTS = "/static/", "/desk/static/"  # the same for everyone
+_SCRIPTS = "/static/", "/desk/static/", "/present/static/"  # the same for everyone
 _HEADERS = {
     # Whatever a page holds, the browser asks no other host.
     "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "

@@ -1,23 +1,17 @@
-"""The desk talks to the server directly: a Streamlit rerun is slow, and can drop a click."""
+"""What the review desk asks of the server."""
 
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from pydantic import BaseModel
+from starlette.routing import Route
 
-from foodseg.errors import BusyError, DeniedError, FoodsegError, SignedOutError, in_words
 from foodseg.study import desk, food_search, outlining, privacy, revising
 from foodseg.study.intake.at_the_desk import meal_amounts
 from foodseg.study.review_states import RowId
-
-_MAX_BODY = 20 * 10**6
+from foodseg.ui.json_routes import json_route, scripts
 
 
 class Query(BaseModel):
@@ -34,45 +28,7 @@ class Query(BaseModel):
 
 
 def _route(method: str, path: str, answer: Callable[[Query, bytes], object]) -> Route:
-    """`answer` gives a JPEG or something for JSON. Only status 400 is final."""
-
-    async def endpoint(request: Request) -> Response:
-        # Another site's page can send neither this content type nor this fetch mode unasked.
-        is_ours = request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
-        if not is_ours or (
-            method == "POST" and request.headers.get("content-type") != "application/json"
-        ):
-            return _refusal("Only the dashboard may ask for this.", 403)
-        if (
-            method == "POST"
-            and int(request.headers.get("content-length", _MAX_BODY + 1)) > _MAX_BODY
-        ):
-            return _refusal("This edit is too large.", 413)
-        try:
-            query = Query.model_validate(dict(request.query_params))
-            result = await run_in_threadpool(answer, query, await request.body())
-        except ValidationError:
-            return _refusal("This link or request is not valid.", 400)
-        except (BusyError, OSError) as error:
-            return _refusal(in_words(error), 503)
-        except DeniedError as error:
-            return _refusal(str(error), 401 if isinstance(error, SignedOutError) else 403)
-        except FoodsegError as error:
-            return _refusal(str(error), 400)
-        if isinstance(result, bytes):
-            return Response(
-                result,
-                200,
-                {"Cache-Control": "private, max-age=600", "Vary": "Cookie"},
-                "image/jpeg",
-            )
-        return JSONResponse(result)
-
-    return Route(f"/desk/{path}", endpoint, methods=[method])
-
-
-def _refusal(message: str, status: int) -> Response:
-    return JSONResponse({"error": message}, status)
+    return json_route(method, f"/desk/{path}", Query, answer)
 
 
 def _save(query: Query, body: bytes) -> object:
@@ -93,15 +49,6 @@ def _black_out(query: Query, body: bytes) -> object:
     return privacy.black_out(query.study, query.photo, privacy.Box.model_validate_json(body))
 
 
-class _Scripts(StaticFiles):
-    def file_response(self, *args, **options) -> Response:  # type: ignore[no-untyped-def]
-        response = super().file_response(*args, **options)
-        response.headers["Cache-Control"] = "no-cache"  # or an upgrade would run old scripts
-        if response.headers.get("Content-Type") and str(args[0]).endswith(".js"):
-            response.headers["Content-Type"] = "text/javascript"  # Windows may say text/plain
-        return response
-
-
 ROUTES = [
     _route(
         "GET", "meal", lambda q, _: desk.open_meal(q.study, q.meal, q.reviewer, q.show, q.order)
@@ -117,5 +64,5 @@ ROUTES = [
     _route("POST", "outline", _outline),
     _route("POST", "black-out", _black_out),
     _route("POST", "ready", _get_ready),
-    Mount("/desk/static", _Scripts(directory=Path(__file__).parent / "static")),
+    scripts("/desk/static", Path(__file__).parent / "static"),
 ]

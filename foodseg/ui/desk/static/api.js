@@ -4,12 +4,15 @@ export class Refusal extends Error {}
 /** Not for the person who is signed in now. */
 export class Denial extends Error {}
 
-export const address = (path, query) =>
-  `/desk/${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`;
+const withQuery = (path, query) => `${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`;
 
-export async function ask(path, query, body) {
+export const address = (path, query) => withQuery(`/desk/${path}`, query);
+
+export const ask = (path, query, body) => askAt(`/desk/${path}`, query, body);
+
+export async function askAt(path, query, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const reply = await fetch(address(path, query), body === undefined ? {} : post).catch(() => {
+  const reply = await fetch(withQuery(path, query), body === undefined ? {} : post).catch(() => {
     throw new Error("There is no connection to foodseg.");
   });
   if (reply.ok) return reply.json();

@@ -3,7 +3,9 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 import torch
@@ -15,6 +17,9 @@ from foodseg.formats.output_folders import write_whole
 from foodseg.locations import BUNDLE
 from foodseg.progress import Progress, tracked
 from foodseg.vision.weights import SIGLIP, read_card, weights_folder
+
+if TYPE_CHECKING:
+    from foodseg.vision.backbones.sentences import SiglipSentences
 
 TEMPLATES = ("{}", "a photo of {}.", "{} on a plate")
 _CHINESE_TEMPLATES = ("{}", "一张{}的照片。", "一盘{}")
@@ -69,14 +74,20 @@ def phrase_vectors(phrases: Sequence[str], progress: Progress) -> Tensor:
 def compute_vectors(phrases: Sequence[str], progress: Progress) -> dict[str, Tensor]:
     if not phrases:
         return {}
-    from foodseg.vision.backbones.sentences import SiglipSentences  # slow to import
-
-    model = SiglipSentences(weights_folder(SIGLIP, progress))
+    weights_folder(SIGLIP, progress)
+    model = text_model()
     vectors = {}
     for phrase in tracked(phrases, "Reading food names", progress):
         sentences = [template.format(phrase) for template in _templates(phrase)]
         vectors[phrase] = F.normalize(model.vectors(sentences).mean(dim=0), dim=0).half()
     return vectors
+
+
+@cache
+def text_model() -> "SiglipSentences":
+    from foodseg.vision.backbones.sentences import SiglipSentences  # slow to import
+
+    return SiglipSentences(weights_folder(SIGLIP))
 
 
 def _templates(phrase: str) -> tuple[str, ...]:

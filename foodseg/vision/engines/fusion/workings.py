@@ -42,7 +42,7 @@ class FusionWorkings:
         )
         self._votes = Stage(
             "Votes",
-            "Segments of four such cuts vote on each patch's name; yellow is where they are sure.",
+            "Patches that belong together vote on their name; yellow is where they are sure.",
             draw_heat(photo, sureness, 0.8 * (sureness > 0)),
         )
 

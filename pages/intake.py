@@ -27,21 +27,25 @@ with header:
     who = st.selectbox(
         "Participant", people, None, placeholder="Everyone", width=200, key=f"intake-of-{study}"
     )
-    with st.popover("Export", icon=":material/download:", disabled=not frame.may(INVESTIGATOR)):
-        st.caption(
-            "With ASA24's columns, for everyone. The workbooks add sources, gaps and a dictionary."
-        )
-        for format in exporting.INTAKE_FORMATS:
-            for kind in exporting.FILE_KINDS:
-                st.download_button(
-                    f"{format.capitalize()} as {kind}",
-                    partial(exporting.intake_file, study, format, kind, unreviewed),
-                    f"{format}.{kind}",
-                    on_click="ignore",
-                    width="stretch",
-                )
 with progress_shown() as progress, st.spinner("Adding up every meal"):
     intake = read_intake(study, unreviewed, progress, who)
+with header.popover(
+    "Export",
+    icon=":material/download:",
+    disabled=not (frame.may(INVESTIGATOR) and (who or intake.days)),
+):
+    st.caption(
+        "With ASA24's columns, for everyone. The workbooks add sources, gaps and a dictionary."
+    )
+    for format in exporting.INTAKE_FORMATS:
+        for kind in exporting.FILE_KINDS:
+            st.download_button(
+                f"{format.capitalize()} as {kind}",
+                partial(exporting.intake_file, study, format, kind, unreviewed),
+                f"{format}.{kind}",
+                on_click="ignore",
+                width="stretch",
+            )
 if not intake.days:
     whose = "this participant has" if who else "there are"
     stop_with(

@@ -1,7 +1,8 @@
 import streamlit as st
 
-from foodseg.names import counted
-from foodseg.study import browsing, jobs
+from foodseg.names import counted, tidy
+from foodseg.study import browsing, jobs, studies
+from foodseg.study.access.actors import current_actor
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.importing import import_plan
 from foodseg.ui import activity, frame
@@ -37,8 +38,9 @@ files = st.file_uploader(
 )
 
 if files:
-    name = study or st.text_input("Name of the new study", "My study")
-    details = ask_details(study, PhotoDetails(), f"upload-{batch}", "If empty, the camera's date.")
+    own = None if study and studies.is_drawn(study) and current_actor().admin else study
+    name = own or st.text_input("Name of the new study", "My study")
+    details = ask_details(own, PhotoDetails(), f"upload-{batch}", "If empty, the camera's date.")
     st.caption("All four are optional, and apply to every photo that no manifest describes.")
     with errors_shown():
         plan = ask_plan(files, details, f"upload-{batch}")
@@ -47,7 +49,8 @@ if files:
                 report = import_plan(name, plan, progress)
             if report.added or report.already_there:
                 jobs.start_analysis(name)
-            st.session_state.update(batch=batch + 1, imported=(study, report))
+            st.session_state.update(batch=batch + 1, imported=(own, report))
+            frame.switch_to(tidy(name))
             st.rerun()
 elif (imported := st.session_state.get("imported")) and imported[0] in (study, None):
     show_report(imported[1])

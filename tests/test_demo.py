@@ -14,12 +14,22 @@ from browsing_steps import go_to, press
 from foodseg import FoodsegError
 from foodseg.formats.masks import encode_mask
 from foodseg.study import presenting, studies
+from foodseg.study.browsing import PhotoDetails
 from foodseg.study.demo import foodseg103
 from foodseg.vision.drawn import meals
 from foodseg.vision.marker import find_marker
 from foodseg.vision.measuring import extent_of
 from hubs import local_hub
-from support import FOODS, ROOT, draw_meal, draw_study, encoded, run_foodseg, run_python
+from support import (
+    FOODS,
+    ROOT,
+    draw_meal,
+    draw_study,
+    encoded,
+    import_uploads,
+    run_foodseg,
+    run_python,
+)
 
 
 def test_a_drawn_meal_has_exact_masks_weights_and_scale():
@@ -53,6 +63,9 @@ def test_from_an_empty_install_through_the_demo_to_a_review_its_accuracy_and_an_
     with tab.expect_download() as download:
         press(tab, "Totals as csv")
     assert len(download.value.path().read_text().splitlines()) == 1 + 5 * 3 + 1
+    assert presenting.public_studies() == ["demo"]
+    import_uploads("demo", [("mine.jpg", encoded(draw_meal(0)[0]))], PhotoDetails())
+    assert presenting.public_studies() == []
 
 
 def test_a_demo_never_goes_into_someones_study_and_real_photos_are_not_made_public(folder):

@@ -1,4 +1,4 @@
-"""Alembic's entry point. foodseg hands it an open connection; docs/development.md has more."""
+"""Alembic's entry point. foodseg hands it an open connection; docs/architecture.md has more."""
 
 from alembic import context
 

@@ -118,6 +118,8 @@ class _Importer:
             row = study_for(session, study, INVESTIGATOR)
             log(session, EDIT, f"Began to import {names.counted(len(plan.photos), 'photo')}", row)
             self._study_id = row.id
+            if row.demo and plan.photos:  # they may be someone's own
+                row.public = False
             # A manifest's foods are a diary's, and no reason to look for them in every photo.
             rows = add_foods(session, self._study_id, listed, listed=True)
             rows |= add_foods(session, self._study_id, self._described.manifest_foods, listed=False)

@@ -22,6 +22,7 @@ from foodseg.study.demo.drawn_folder import write_drawn
 from foodseg.study.demo.foodseg103 import write_foodseg103
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.study.importing import import_folder, import_plan
+from foodseg.study.presenting import set_public
 from foodseg.study.review_states import current_sheet
 from foodseg.study.revising import Edit, record
 from foodseg.study.training import train
@@ -67,7 +68,7 @@ def claim(kind: str, name: str | None) -> str:
         require_admin(session)
         if not (row := find_study(session, name)):
             row = studies.new_study(session, name)
-            row.demo, row.public = kind, kind != FOLDER
+            row.demo = kind
             row.settings = {"marker_mm": MARKER_MM} if kind == DRAWN else {}
         if row.demo != kind:
             raise FoodsegError(
@@ -82,18 +83,26 @@ def make(study: str, progress: Progress = silent) -> DemoReport:
     with reading() as session:
         kind = study_for(session, study, INVESTIGATOR).demo
     with tempfile.TemporaryDirectory(dir=data_folder()) as scratch:
-        if kind == FOODSEG103:
+        if kind == DRAWN:
+            report = _of_drawings(study, Path(scratch), progress)
+        elif kind == FOODSEG103:
             write_foodseg103(Path(scratch), progress)
-            return _learned_and_analysed(
+            report = _learned_and_analysed(
                 study, import_folder(study, scratch, False, progress).problems, progress
             )
-        if kind != DRAWN:
+        else:
             raise FoodsegError(f"“{study}” is not a demo that foodseg can fill.")
-        write_drawn(scratch, progress)
-        import_folder(study, Path(scratch, "train"), False, progress)
-        if not studies.summarise(study).learned_from:
-            train(study, progress=progress)
-        import_folder(study, Path(scratch, "test"), False, progress)
+        if report.photos <= len(list(Path(scratch).glob("**/photos/*"))):  # nobody added their own
+            set_public(study, True)
+    return report
+
+
+def _of_drawings(study: str, folder: Path, progress: Progress) -> DemoReport:
+    write_drawn(folder, progress)
+    import_folder(study, folder / "train", False, progress)
+    if not studies.summarise(study).learned_from:
+        train(study, progress=progress)
+    import_folder(study, folder / "test", False, progress)
     problems = analyze(study, progress=progress).problems
     _accept_true_masks(study, progress)
     return DemoReport(study, studies.summarise(study).photos, problems)

@@ -86,7 +86,7 @@ def _is_ours(host: str, request: HTTPConnection) -> bool:
     )
     try:
         return urlsplit(f"//{host}").hostname in {
-            str(each).lower() for each in (*LOOPBACK, *named, *own)
+            str(each).lower() for each in (*LOOPBACK, *named, *own) if each
         }
     except ValueError:
         return False

@@ -41,7 +41,7 @@ def every_engine(every_engine_home, home):
 
 def predictor(engine):
     with reading() as session:
-        return current_setup(session, 1, engine).predictor(silent)
+        return current_setup(session, 1, engine).recipe().predictor(silent)
 
 
 @pytest.mark.parametrize(("engine", "least"), [("multilevel", 80), ("cam-ncut", 45)])

@@ -48,8 +48,8 @@ def test_keys_a_visitors_photo_the_camera_and_a_new_name(trained, home, new_tab,
     expect(tab.locator("#caption")).to_contain_text("Your photo is not kept")
     expect(tab.locator("#total")).to_contain_text("kcal")
     tab.keyboard.press("n")
-    tab.keyboard.type("a heap of green peas\n")
-    expect(tab.locator("#foods")).to_contain_text("a heap of green peas")
+    tab.keyboard.type("carrot coins\n")
+    expect(tab.locator("#foods")).to_contain_text("carrot coins")
     expect(tab.locator("#total")).to_contain_text("Over")  # its energy is unknown, not zero
 
     tab.keyboard.press("c")

@@ -135,6 +135,10 @@ def learn(
     cache = files.feature_cache(engine + "-balanced" * balanced, ENGINES[engine].features)
     try:
         return load_engine(engine).fit(examples, cache, progress), photos
+    except FileNotFoundError as error:
+        if all(files.has_photo(photo.sha256) for photo in photos):
+            raise
+        raise FoodsegError("A photo was deleted during training; train again.") from error
     finally:  # a photo may have been deleted while it was being studied
         files.delete_features([p.sha256 for p in photos if not files.has_photo(p.sha256)])
 

@@ -36,6 +36,7 @@ class Lessons:
 
         masked, listed = ([e for e in examples if bool(e.mask) == has] for has in (True, False))
         self._device, self.outlined = dino.device, len(masked) * VIEWS
+        self._shipped = shipped_outliner(self._device)
         self._files = studied(masked + listed, study, cache, progress)
         self._masks: list[bytes] = []  # compressed; a few kilobytes each
         for example in tracked(masked, "Reading masks", progress):
@@ -50,6 +51,11 @@ class Lessons:
     def outline(self, index: int) -> Lesson:
         features, mask = self._load(index)
         return features, F.avg_pool2d((mask > 0).float()[None], _SAMPLES)[0]
+
+    def own_outline(self, index: int) -> Lesson:
+        """The shipped outliner's verdicts, made certain, so that it doubts such food less."""
+        features = self._features(index)
+        return features, (self._shipped(features) > 0).float()
 
     def surroundings(self, index: int) -> Lesson:
         """For each patch, whether it is on or beside food."""
@@ -76,9 +82,7 @@ class Lessons:
         def features_of(index: int) -> Tensor:
             return self._features(self.outlined + index * VIEWS)
 
-        return guess_labels(
-            listed, features_of, shipped_outliner(self._device), namer, known, progress
-        )
+        return guess_labels(listed, features_of, self._shipped, namer, known, progress)
 
     def _add_mask(self, mask: np.ndarray) -> None:
         _, rows, columns, _ = np.load(self._files[len(self._masks)], mmap_mode="r").shape

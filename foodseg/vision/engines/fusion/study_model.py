@@ -45,9 +45,12 @@ class StudyModel:
                 trials.append(Trial(without, menu_matrix(served, without.numbers), spread))
 
         outliner = shipped_outliner(device).requires_grad_(True)
-        if lessons.outlined:  # guessed masks are its own outlines, and would teach it nothing
+        if lessons.outlined:
             steps = min(4 * lessons.outlined, 1200) + 10
             teach(outliner, lessons.outline, lessons.outlined, steps, 3e-3, progress)
+        else:
+            steps = min(len(lessons), 200) + 10
+            teach(outliner, lessons.own_outline, len(lessons), steps, 1e-3, progress)
         spotter = Spotter().to(device)
         teach(
             spotter,

@@ -45,12 +45,14 @@ class Dino:
             ]
             self._norm = weights.affine("layernorm")
 
-    def features(self, photos: Sequence[np.ndarray], focus: Focus | None = None) -> list[Tensor]:
+    def features(
+        self, photos: Sequence[np.ndarray], focus: Focus | None = None, patches: int = PATCHES
+    ) -> list[Tensor]:
         """For each (H, W, 3) uint8 RGB photo, (rows, columns, WIDTH) float32, last layer last.
 
         With `focus`, a few of the other patches stand in for the rest in the later layers.
         """
-        return map_patches(partial(self._encode, focus), photos, PATCHES, _PATCH_SIDE, self.device)
+        return map_patches(partial(self._encode, focus), photos, patches, _PATCH_SIDE, self.device)
 
     def _encode(self, focus: Focus | None, pixels: Tensor) -> Tensor:
         patches = F.conv2d(standardised(pixels), *self._embedding, stride=_PATCH_SIDE)

@@ -30,7 +30,7 @@ class Facts:
 ENGINES = {
     "fusion": Facts(
         "Pretrained features and voting cuts. The most accurate, and it needs no training.",
-        revision=3,
+        revision=4,
         features=2,
         knobs=("threshold", "heap_segments"),
         by_name=True,

@@ -5,26 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
+from foodseg.vision.backbones.dino import Dino
 from foodseg.vision.backbones.siglip import SiglipImages
 from foodseg.vision.engines.fusion.belief import FOOD_PATCH, Belief, by_cell, food_share, widened
 from foodseg.vision.engines.fusion.close_ups import close_ups, crop, framed
 from foodseg.vision.engines.fusion.containers import containers
 from foodseg.vision.engines.fusion.hypotheses import Hypotheses
-from foodseg.vision.engines.fusion.outlines import Outliner
+from foodseg.vision.engines.fusion.outlines import CELLS, Outliner
 from foodseg.vision.engines.fusion.vocabulary import Vocabulary
-from foodseg.vision.regions import bounding_box
+from foodseg.vision.regions import Box, bounding_box
 
 PLATE_EVIDENCE = 3.0  # what an empty part of a plate scores for the food beside it
 _TEXT_WEIGHT = 0.5
 _CONTAINER = 1.5  # evidence after a close-up
 _NOT_FOOD = 0.5
 _CLOSE_UP_WEIGHT = 3.0  # against the whole photo
+_CLOSE_UP_PATCHES = 300
 
 
 class NameFinder:
-    def __init__(self, siglip: SiglipImages, outliner: Outliner, vocabulary: Vocabulary) -> None:
-        self._siglip, self._outliner, self._vocabulary = siglip, outliner, vocabulary
+    def __init__(
+        self, dino: Dino, siglip: SiglipImages, outliner: Outliner, vocabulary: Vocabulary
+    ) -> None:
+        self._dino, self._siglip = dino, siglip
+        self._outliner, self._vocabulary = outliner, vocabulary
 
     def believe(self, photos: Sequence[np.ndarray], features: Tensor) -> Belief:
         """`features` are DINOv2's, of the same photos."""
@@ -41,13 +47,9 @@ class NameFinder:
         (closer,) = self._siglip.tokens([crop(photo, window, *patches.shape)])
         regions = self._siglip.regions(closer, hypotheses.masks[:, top:bottom, left:right])
         evidence = hypotheses.vote(self._vocabulary.food_evidence(regions)[:, None])[..., 0]
-        food = self._open_food(features, evidence)
+        food = _open_food(self._outliner(features), evidence)
         is_food = (food_share(food) > FOOD_PATCH) & (evidence > _NOT_FOOD)
         return Belief(food, self._names(hypotheses, regions) * is_food[..., None])
-
-    def _open_food(self, features: Tensor, evidence: Tensor) -> Tensor:
-        text_says = by_cell(_TEXT_WEIGHT * (evidence - PLATE_EVIDENCE))
-        return (self._outliner(features) + text_says).sigmoid()
 
     def _names(self, hypotheses: Hypotheses, regions: Tensor) -> Tensor:
         logits = self._vocabulary.logits(regions)
@@ -58,7 +60,8 @@ class NameFinder:
         food_evidence, container_evidence = scene_evidence(
             features, tokens, self._siglip, self._vocabulary
         )
-        open_food = self._open_food(features, food_evidence)
+        outlines = self._outliner(features)
+        open_food = _open_food(outlines, food_evidence)
         contained = by_cell(containers(container_evidence, features))
         candidates = food_share(torch.maximum(open_food, contained)) > FOOD_PATCH
         if not candidates.any():
@@ -66,7 +69,10 @@ class NameFinder:
             return Belief(open_food, no_names)
 
         hypotheses = Hypotheses.of_food(features, candidates)
-        regions = self._look_closer(photo, tokens, hypotheses, candidates)
+        windows = close_ups(candidates.cpu().numpy())
+        crops = {window: crop(photo, window, *candidates.shape) for window in windows}
+        open_food = _open_food(self._outlined_closer(outlines, crops), food_evidence)
+        regions = self._look_closer(tokens, hypotheses, crops)
         is_food = hypotheses.vote(self._vocabulary.food_evidence(regions)[:, None])[..., 0]
         in_container = hypotheses.vote(self._vocabulary.container_evidence(regions)[:, None])[
             ..., 0
@@ -78,15 +84,25 @@ class NameFinder:
         names = self._names(hypotheses, regions)
         return Belief(food, names * (candidates & (food_share(food) > FOOD_PATCH))[..., None])
 
+    def _outlined_closer(self, outlines: Tensor, crops: dict[Box, np.ndarray]) -> Tensor:
+        """Log-odds by cell. In a strange kitchen, the whole photo's spill over the food's edges."""
+        total, weights = outlines.clone(), torch.ones_like(outlines)
+        described = self._dino.features(list(crops.values()), patches=_CLOSE_UP_PATCHES)
+        for (top, left, bottom, right), features in zip(crops, described, strict=True):
+            cells = np.s_[top * CELLS : bottom * CELLS, left * CELLS : right * CELLS]
+            closer = self._outliner(features)[None, None]
+            closer = F.interpolate(closer, total[cells].shape, mode="bilinear", antialias=True)
+            total[cells] += _CLOSE_UP_WEIGHT * closer[0, 0]
+            weights[cells] += _CLOSE_UP_WEIGHT
+        return total / weights
+
     def _look_closer(
-        self, photo: np.ndarray, tokens: Tensor, hypotheses: Hypotheses, food: Tensor
+        self, tokens: Tensor, hypotheses: Hypotheses, crops: dict[Box, np.ndarray]
     ) -> Tensor:
         """(S, C): each segment's mean vector, over the photo and the close-ups that show it."""
-        windows = close_ups(food.cpu().numpy())
-        crops = [crop(photo, window, *food.shape) for window in windows]
         total = self._siglip.regions(tokens, hypotheses.masks)
         weights = torch.ones_like(total[:, :1])
-        for window, closer in zip(windows, self._siglip.tokens(crops), strict=True):
+        for window, closer in zip(crops, self._siglip.tokens(list(crops.values())), strict=True):
             top, left, bottom, right = window
             masks = hypotheses.masks[:, top:bottom, left:right]
             shown = _CLOSE_UP_WEIGHT * (masks.sum(dim=(1, 2)) / hypotheses.sizes)[:, None] ** 2
@@ -104,6 +120,11 @@ def scene_evidence(
     opinions = vocabulary.food_evidence(regions), vocabulary.container_evidence(regions)
     votes = hypotheses.vote(torch.stack(opinions, dim=1))
     return votes[..., 0], votes[..., 1]
+
+
+def _open_food(outlines: Tensor, evidence: Tensor) -> Tensor:
+    """From the outliner's log-odds by cell, and those of text by patch."""
+    return (outlines + by_cell(_TEXT_WEIGHT * (evidence - PLATE_EVIDENCE))).sigmoid()
 
 
 def _or_beside(verdict: Tensor, judged: Tensor) -> Tensor:

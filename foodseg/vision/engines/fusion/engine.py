@@ -162,4 +162,4 @@ class Fusion:
         device = self._hardware.device
         vocabulary = Vocabulary([food.phrase for food in self._foods], device, self._progress)
         siglip = _siglip(self._siglip_folder, self._hardware)
-        return NameFinder(siglip, shipped_outliner(device), vocabulary)
+        return NameFinder(self._dino, siglip, shipped_outliner(device), vocabulary)

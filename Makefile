@@ -7,8 +7,9 @@ run: .venv/installed
 	$(BIN)/foodseg serve
 
 # Two processes of one thread each: PyTorch's threads would only wait for each other.
+# In the order of their names, the slow files with few tests do not come last.
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

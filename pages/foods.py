@@ -15,11 +15,12 @@ def report(added: int) -> None:
     rerun_saying(f"Added {counted(added, 'food')}." if added else "Nothing new to add.")
 
 
-left, right = st.columns([3, 2], gap="large")
+sides = st.container(horizontal=True, gap="large")  # on a tablet, one goes under the other
+left, right = sides.container(width=640), sides.container(width=320)
 with left:
     if foods:
-        st.caption("Any food that is not on this list is called “unidentified food”.")
         show_food_table(study, foods)
+        st.caption("Any food that is not on this list is called “unidentified food”.")
     else:
         st.info(
             "This study has no list of its own, so foodseg looks for about 250 everyday foods "

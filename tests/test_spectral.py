@@ -98,7 +98,7 @@ def test_the_pixel_eigensolver_agrees_with_a_dense_one(steps):
     inside = np.hypot(*np.ogrid[-21:21, -28:28]) < 25
     graph = pixel_graph(small_meal(), replace(MILD, steps=steps), CPU, inside)
     weights = dense(graph)
-    assert weights == pytest.approx(weights.T, abs=1e-6)
+    np.testing.assert_allclose(weights, weights.T, atol=1e-6)
     degrees = np.diag(weights.sum(axis=1))
     expected, basis = scipy.linalg.eigh(degrees - weights, degrees, subset_by_index=(0, 11))
     values, vectors = lowest_modes(graph, 12)

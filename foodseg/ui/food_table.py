@@ -11,7 +11,7 @@ from foodseg.study.food_lists import StudyFood
 from foodseg.ui.messages import errors_shown, rerun_saying
 
 _COLUMNS = {
-    "remove": st.column_config.CheckboxColumn("Select", width=60),
+    "remove": st.column_config.CheckboxColumn("Select", width=80),
     "name": st.column_config.TextColumn("Name", required=True),
     "description": st.column_config.TextColumn(
         "Looks like",

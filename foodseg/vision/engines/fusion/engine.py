@@ -38,6 +38,7 @@ BY_EXAMPLE = Correction(slope=0.82, by_size=0.72, offset=1.07)
 BY_NAME = Correction(slope=1.15, by_size=0.71, offset=-0.06)
 
 _OVERLOOKED = 3  # patches of food outside the focus, from which a photo is seen again in full
+_MAYBE_FAR = 0.7  # familiarity; above it, food that is small in the frame is a small helping
 
 # A process loads each network once, however many studies it serves.
 _dino = cache(Dino)
@@ -70,6 +71,7 @@ class _View(NamedTuple):
     features: Tensor
     beliefs: Belief
     familiarity: list[float]  # 1 or more where the food looks as a model is used to; 0 without one
+    doubts: dict[int, Recognition]  # the photos on which text has yet to be heard
 
 
 class Fusion:
@@ -96,15 +98,21 @@ class Fusion:
         return by_kind(list(map(brightened, photos)), np.shape, self._predict_alike)
 
     def explain(self, photo: np.ndarray) -> FusionWorkings:
-        whole = self._look([brightened(photo)])
-        closer = self._closer(whole)
+        whole, closer = self._views([brightened(photo)])
         view = closer[0][1] if closer else whole
         shown = working_size(view.photos[0]), view.features[0], view.beliefs[0]
         return FusionWorkings(*shown, lambda threshold: self._finish(whole, closer, threshold)[0])
 
     def _predict_alike(self, photos: list[np.ndarray]) -> list[Prediction]:
+        return self._finish(*self._views(photos), Knobs.threshold)
+
+    def _views(self, photos: list[np.ndarray]) -> tuple[_View, dict[int, tuple[Box, _View]]]:
+        """Text is slow, so it settles doubts only in the view that is kept."""
         whole = self._look(photos)
-        return self._finish(whole, self._closer(whole), Knobs.threshold)
+        closer = self._closer(whole)
+        for n in range(len(photos)):
+            self._settle_doubt(*((closer[n][1], 0) if n in closer else (whole, n)))
+        return whole, closer
 
     def _finish(
         self, whole: _View, closer: dict[int, tuple[Box, _View]], threshold: float
@@ -121,7 +129,7 @@ class Fusion:
         """For each meal that is small in its frame, unless a model knows it better as it is."""
         views = {}
         for n, food in enumerate((whole.beliefs.food > 0.5).cpu().numpy()):
-            if whole.familiarity[n] < 1 and (window := closer_window(food)):
+            if whole.familiarity[n] < _MAYBE_FAR and (window := closer_window(food)):
                 view = self._look([crop(whole.photos[n], window, *food.shape)])
                 if view.beliefs.named.any() and view.familiarity[0] >= whole.familiarity[n]:
                     views[n] = window, view
@@ -136,7 +144,7 @@ class Fusion:
         features = torch.stack(self._dino.features(photos, self._spotter and self._spotter.focus))
         if not (finder := self._by_example):
             return _View(
-                photos, features, self._by_name.believe(photos, features), [0] * len(photos)
+                photos, features, self._by_name.believe(photos, features), [0] * len(photos), {}
             )
         seen = finder.recognise(features)
         if self._spotter:
@@ -144,17 +152,19 @@ class Fusion:
             if again := (overlooked >= _OVERLOOKED).nonzero()[:, 0].tolist():
                 features[again] = torch.stack(self._dino.features([photos[n] for n in again]))
                 seen = finder.recognise(features)
-        beliefs, familiarity = seen.belief, finder.familiarity(seen).tolist()
+        familiarity = finder.familiarity(seen).tolist()
         if finder.has_new_foods:
-            beliefs = finder.merge(seen, self._by_name.believe(photos, features))
-        else:
-            for n in finder.is_in_doubt(seen).nonzero()[:, 0].tolist():
-                one = Recognition(beliefs[n], seen.likeness[n])
-                merged = finder.merge(
-                    one, self._by_name.judge(photos[n], features[n], finder.strange(one))
-                )
-                beliefs.food[n], beliefs.names[n] = merged.food, merged.names
-        return _View(photos, features, beliefs, familiarity)
+            merged = finder.merge(seen, self._by_name.believe(photos, features))
+            return _View(photos, features, merged, familiarity, {})
+        doubted = finder.is_in_doubt(seen).nonzero()[:, 0].tolist()
+        doubts = {n: Recognition(seen.belief[n], seen.likeness[n]) for n in doubted}
+        return _View(photos, features, seen.belief, familiarity, doubts)
+
+    def _settle_doubt(self, view: _View, n: int) -> None:
+        if (finder := self._by_example) and (seen := view.doubts.get(n)):
+            by_name = self._by_name.judge(view.photos[n], view.features[n], finder.strange(seen))
+            merged = finder.merge(seen, by_name)
+            view.beliefs.food[n], view.beliefs.names[n] = merged.food, merged.names
 
     @cached_property
     def _by_name(self) -> NameFinder:

@@ -1,5 +1,6 @@
 """The `foodseg` command. Results go to standard output; progress and problems to standard error."""
 
+import io
 import json
 import sys
 from pathlib import Path
@@ -234,6 +235,8 @@ def download(study: TiedStudy = None) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="foodseg")
     except DateOrderError as error:

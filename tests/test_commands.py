@@ -49,3 +49,9 @@ def test_segment_by_name_skips_a_bad_file_and_stores_nothing(folder, tmp_path, h
 def test_a_failure_is_one_sentence(arguments, sentence):
     done = run_foodseg(*arguments)
     assert (done.returncode, done.stdout, done.stderr) == (1, "", sentence + "\n")
+
+
+def test_a_name_that_the_terminal_cannot_show_stops_nothing(folder):
+    (folder / "manifest.csv").write_text("photo,participant\nmeal0.jpg,Zoë", "utf-8")
+    done = run_foodseg("import", "s", folder, "--preview", PYTHONIOENCODING="ascii")
+    assert (done.returncode, "Zo\\xeb" in done.stdout) == (0, True)

@@ -189,6 +189,7 @@ def test_days_are_flagged_and_scored(unreviewed, tmp_path):
 def test_train_learns_portions_from_weights_alone(unreviewed, tmp_path):
     masks = [draw_meal(n)[1] for n in range(6)]
     rows = [f"meal{n}.jpg;stew;{(m > 0).sum() / 20:.1f};100" for n, m in enumerate(masks)]
+    rows += [f"meal{n}.jpg;Orange juice;900;400" for n in range(3)]  # never learned as food
     (tmp_path / "weights.csv").write_text(
         "\n".join(["photo;food;grams;kcal", *rows, "gone.jpg;stew;1;1"])
     )

@@ -75,16 +75,17 @@ class Estimator:
         return cls(*basics)
 
     def sightings(self, outlines: Sequence[Outline], scale: Scale | None) -> dict[int, Sighting]:
-        """By position, of the outlines that can be measured."""
+        """By position, of the outlines that can be measured. A drink cannot."""
         found = {}
         for position, outline in enumerate(outlines):
             facts, (height, width) = self.book[outline.food], outline.mask.shape
             to_mm = (
                 framed_scale((width, height), _FRAME_MM) if self.framed else scale and scale.to_mm
             )
-            if to_mm is not None and (extent := extent_of(outline.mask, to_mm)):
-                usual = facts.entry.usual_grams if facts.entry and facts.shape == DRINK else None
-                grams = usual or grams_by_shape(facts.shape, facts.entry, *extent)
+            if to_mm is None or facts.shape == DRINK:
+                continue
+            if extent := extent_of(outline.mask, to_mm):
+                grams = grams_by_shape(facts.shape, facts.entry, *extent)
                 kcal = facts.entry.per_100_g.get("KCAL") if facts.entry else None
                 energy = _USUAL_KCAL_A_GRAM if kcal is None else kcal / 100
                 found[position] = Sighting(outline.food, grams, energy, *extent, outline.look)
@@ -92,8 +93,7 @@ class Estimator:
 
     def amounts(self, outlines: Sequence[Outline], scale: Scale | None) -> list[Amount]:
         """Of a drink, or without a scale, a food's outlines share its usual portion."""
-        sightings = self.sightings(outlines, scale)
-        seen = {n: each for n, each in sightings.items() if self.book[each.food].shape != DRINK}
+        seen = self.sightings(outlines, scale)
         grams, kcal = np.array([each.grams for each in seen.values()]), None
         low, high = 1 / _UNTRAINED_RANGE, float(_UNTRAINED_RANGE)
         source = f"area, by {scale.source}" if scale else ""

@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from sqlalchemy.orm import Session
 
 from foodseg import names
 from foodseg.errors import FoodsegError, Problem
 from foodseg.formats.weights import Weighed
 from foodseg.nutrition.portion_model import FEWEST_PLATES, Plate, Sighting, learn_portions
+from foodseg.nutrition.shapes import DRINK, shape_of
 from foodseg.progress import Progress, silent, tracked
 from foodseg.store import amounts
 from foodseg.store.database import reading, writing
-from foodseg.store.photos import check_still_there, owner, photo_files
+from foodseg.store.photos import PhotoFile, check_still_there, owner, photo_files
 from foodseg.store.schema.experiment import Photo
 from foodseg.store.schema.intake import StoredPortionModel
 from foodseg.store.truths import HAS_TRUTH
@@ -66,57 +68,61 @@ def train_portions(study: str, progress: Progress = silent) -> PortionsReport:
     return PortionsReport(len(plates), weighed - len(plates), problems)
 
 
-def weighed_plates(
-    study: str, progress: Progress
-) -> tuple[list[Plate], list[dict[str, Any]], bool, int]:
-    """The plates, a check of each, whether they have no scale, and how many are weighed."""
-    plates, checks = [], []
+class WeighedPlates(NamedTuple):
+    plates: list[Plate]
+    checks: list[dict[str, Any]]  # of each plate, as they are stored
+    framed: bool  # they have no scale
+    weighed: int  # photos, usable or not
+
+
+class _Measured(NamedTuple):
+    file: PhotoFile
+    by_scale: list[Sighting]
+    by_frame: list[Sighting]
+    untrained: list[float | None]  # grams and kcal
+    weights: list[Weighed]
+
+
+def weighed_plates(study: str, progress: Progress) -> WeighedPlates:
     with reading() as session:
         row = study_for(session, study, INVESTIGATOR)
-        plain = Estimator.of(session, row)
-        plain = replace(plain, model=None, framed=False)
+        plain = replace(Estimator.of(session, row), model=None, framed=False)
         files = sorted(photo_files(session, row.id, amounts.IS_WEIGHED))
-        measured = []
-        for file in tracked(files, "Measuring weighed photos", progress):
-            photo = session.get_one(Photo, file.id)
-            found = photo_foods(session, photo, current_sheet(session, photo), plain.settings)
-            scaled, framed = (
-                replace(plain, framed=f).sightings(found.outlines, found.scale)
-                for f in (False, True)
-            )
-            untrained = plain.amounts(found.outlines, found.scale)
-            energies = [
-                plain.nutrient(o.food, "KCAL", a.grams)
-                for o, a in zip(found.outlines, untrained, strict=True)
-            ]
-            first = [_sum([each.grams for each in untrained]), _sum(energies)]
-            measured.append(
-                (
-                    file,
-                    list(scaled.values()),
-                    list(framed.values()),
-                    first,
-                    amounts.weights_of(session, file.id),
-                )
-            )
-    is_framed = 2 * sum(bool(each[1]) for each in measured) < sum(
-        bool(each[2]) for each in measured
-    )
+        measured = [
+            _measured(session, file, plain)
+            for file in tracked(files, "Measuring weighed photos", progress)
+        ]
+    framed = 2 * sum(bool(m.by_scale) for m in measured) < sum(bool(m.by_frame) for m in measured)
     number_of = {names.key(facts.name): number for number, facts in plain.book.items()}
-    for file, by_scale, by_frame, first, weights in measured:
-        sightings = by_frame if is_framed else by_scale
-        if plate := _plate(sightings, weights, number_of, owner(file)):
+    plates, checks = [], []
+    for file, by_scale, by_frame, untrained, weights in measured:
+        if plate := _plate(by_frame if framed else by_scale, weights, number_of, owner(file)):
+            main, weighed = max(weights, key=lambda w: w.grams or 0).food, [plate.grams, plate.kcal]
             plates.append(plate)
-            main = max(weights, key=lambda each: each.grams or 0).food
             checks.append(
-                {
-                    "photo": file.name,
-                    "food": main,
-                    "weighed": [plate.grams, plate.kcal],
-                    "untrained": first,
-                }
+                {"photo": file.name, "food": main, "weighed": weighed, "untrained": untrained}
             )
-    return plates, checks, is_framed, len(files)
+    return WeighedPlates(plates, checks, framed, len(files))
+
+
+def _measured(session: Session, file: PhotoFile, plain: Estimator) -> _Measured:
+    """Drinks are left out on both sides, since they are never estimated from their outlines."""
+    photo = session.get_one(Photo, file.id)
+    found = photo_foods(session, photo, current_sheet(session, photo), plain.settings)
+    outlines = [each for each in found.outlines if plain.book[each.food].shape != DRINK]
+    by_scale, by_frame = (
+        list(replace(plain, framed=framed).sightings(outlines, found.scale).values())
+        for framed in (False, True)
+    )
+    grams = [amount.grams for amount in plain.amounts(outlines, found.scale)]
+    kcal = [plain.nutrient(o.food, "KCAL", g) for o, g in zip(outlines, grams, strict=True)]
+    shapes = {names.key(facts.name): facts.shape for facts in plain.book.values()}
+    weights = [
+        each
+        for each in amounts.weights_of(session, file.id)
+        if (shapes.get(names.key(each.food)) or shape_of(each.food, None)) != DRINK
+    ]
+    return _Measured(file, by_scale, by_frame, [_sum(grams), _sum(kcal)], weights)
 
 
 def _plate(

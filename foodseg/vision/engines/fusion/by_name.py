@@ -15,7 +15,7 @@ from foodseg.vision.engines.fusion.containers import containers
 from foodseg.vision.engines.fusion.hypotheses import Hypotheses
 from foodseg.vision.engines.fusion.outlines import CELLS, Outliner
 from foodseg.vision.engines.fusion.vocabulary import Vocabulary
-from foodseg.vision.regions import Box, bounding_box
+from foodseg.vision.regions import Box, bounding_box, components
 
 PLATE_EVIDENCE = 3.0  # what an empty part of a plate scores for the food beside it
 _TEXT_WEIGHT = 0.5
@@ -23,6 +23,7 @@ _CONTAINER = 1.5  # evidence after a close-up
 _NOT_FOOD = 0.5
 _CLOSE_UP_WEIGHT = 3.0  # against the whole photo
 _CLOSE_UP_PATCHES = 300
+_SIZEABLE, _KEPT = 6, 0.85  # inner patches of a heap, and the share that a close-up must confirm
 
 
 class NameFinder:
@@ -71,7 +72,8 @@ class NameFinder:
         hypotheses = Hypotheses.of_food(features, candidates)
         windows = close_ups(candidates.cpu().numpy())
         crops = {window: crop(photo, window, *candidates.shape) for window in windows}
-        open_food = _open_food(self._outlined_closer(outlines, crops), food_evidence)
+        closer = _open_food(self._outlined_closer(outlines, crops), food_evidence)
+        open_food = _unless_lost(closer, open_food)
         regions = self._look_closer(tokens, hypotheses, crops)
         is_food = hypotheses.vote(self._vocabulary.food_evidence(regions)[:, None])[..., 0]
         in_container = hypotheses.vote(self._vocabulary.container_evidence(regions)[:, None])[
@@ -125,6 +127,18 @@ def scene_evidence(
 def _open_food(outlines: Tensor, evidence: Tensor) -> Tensor:
     """From the outliner's log-odds by cell, and those of text by patch."""
     return (outlines + by_cell(_TEXT_WEIGHT * (evidence - PLATE_EVIDENCE))).sigmoid()
+
+
+def _unless_lost(closer: Tensor, whole: Tensor) -> Tensor:
+    """Probabilities by cell. Out of its setting, a whole food may no longer look like food."""
+    before, after = food_share(whole), food_share(closer)
+    lost = torch.zeros_like(before, dtype=torch.bool)
+    for found in components((before > FOOD_PATCH).cpu().numpy()):
+        heap = torch.from_numpy(found).to(lost.device)
+        inner = ~widened(~heap)
+        if inner.sum() >= _SIZEABLE and after[inner].sum() < _KEPT * before[inner].sum():
+            lost |= heap
+    return torch.lerp(closer, torch.maximum(closer, whole), by_cell(widened(lost)))
 
 
 def _or_beside(verdict: Tensor, judged: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """The review desk in Chromium. What it did is read back from the database."""
 
 import re
+from functools import partial
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from desk_steps import CARROTS, MODEL, PEAS, TRUE, Reviewer
 from foodseg.formats.masks import decode_runs
 from foodseg.study import browsing, desk, food_search, jobs, review_queue
 from foodseg.study.browsing import PhotoDetails
-from support import camera_tags, draw_meal, encoded, import_uploads, named_mask
+from support import camera_tags, draw_meal, encoded, import_uploads, named_mask, wait_until
 
 pytestmark = pytest.mark.browser
 
@@ -164,6 +165,11 @@ def test_two_reviewers_on_one_meal_are_told_and_can_choose(unreviewed, new_tab, 
 
 
 def test_clicks_land_on_the_right_pixel_at_any_zoom_on_a_turned_photo(tab, url, tmp_path):
+    def is_red(x, y):
+        shot = tab.screenshot(clip={"x": x, "y": y, "width": 1, "height": 1})
+        _, green, red = cv2.imdecode(np.frombuffer(shot, np.uint8), cv2.IMREAD_COLOR)[0, 0]
+        return red > 150 > green
+
     photo = np.full((4000, 3000, 3), 200, np.uint8)
     spots = [(1500, 2000), (2611, 402), (333, 3507)]
     for spot in spots:
@@ -179,9 +185,7 @@ def test_clicks_land_on_the_right_pixel_at_any_zoom_on_a_turned_photo(tab, url, 
         ann.mouse.wheel(0, -turns)
         ann.wait()
         x, y = ann.on_screen(spot)
-        shot = tab.screenshot(clip={"x": x + 9, "y": y, "width": 1, "height": 1})
-        _, green, red = cv2.imdecode(np.frombuffer(shot, np.uint8), cv2.IMREAD_COLOR)[0, 0]
-        assert red > 150 > green
+        wait_until(partial(is_red, x + 9, y), 10)  # so large a photo is painted late
         ann.click(spot)
     assert ann.on_screen((1, 0))[0] - ann.on_screen((0, 0))[0] > 3
     ann.keys.press("Enter")

@@ -69,6 +69,12 @@ def test_a_prediction_has_outlines_four_names_an_item_and_a_confidence_map(every
         assert on_map == pytest.approx(item.confidence, abs=0.25)
 
 
+def test_a_food_that_looks_strange_close_up_is_kept():
+    photo, mask = draw_meal(0)
+    (prediction,) = engine.predictor(DRAWN, None, silent).predict([photo])
+    assert (prediction.item_map[mask == 2] > 0).mean() > 0.9
+
+
 def test_a_drink_is_found(everyday):
     (prediction,) = everyday.predict([skimage.data.coffee()])
     assert "coffee" in builtin_foods()[prediction.items[0].food - 1].name

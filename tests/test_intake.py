@@ -25,7 +25,7 @@ from foodseg.study.intake.days import read_intake
 from foodseg.study.intake.exhibits import IntakeView
 from foodseg.study.revising import save_edit
 from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
-from support import draw_meal, draw_study, encoded, read_csv, run_foodseg
+from support import draw_meal, draw_study, encoded, named_mask, read_csv, run_foodseg
 
 A_PEA_PORTION = builtin_entries()[builtin_codes()["peas"]]
 
@@ -187,8 +187,10 @@ def test_days_are_flagged_and_scored(unreviewed, tmp_path):
 
 
 def test_train_learns_portions_from_weights_alone(unreviewed, tmp_path):
-    masks = [draw_meal(n)[1] for n in range(6)]
-    rows = [f"meal{n}.jpg;stew;{(m > 0).sum() / 20:.1f};100" for n, m in enumerate(masks)]
+    """A gram is 20 pixels of what was found: names alone miss parts of drawn foods."""
+    foodseg.export("s", tmp_path / "found")
+    areas = [(named_mask(tmp_path / "found", f"meal{n}") != "background").sum() for n in range(6)]
+    rows = [f"meal{n}.jpg;stew;{area / 20:.1f};100" for n, area in enumerate(areas)]
     rows += [f"meal{n}.jpg;Orange juice;900;400" for n in range(3)]  # never learned as food
     (tmp_path / "weights.csv").write_text(
         "\n".join(["photo;food;grams;kcal", *rows, "gone.jpg;stew;1;1"])
@@ -202,7 +204,7 @@ def test_train_learns_portions_from_weights_alone(unreviewed, tmp_path):
     new = draw_study(tmp_path / "new", 1, first=20)
     foodseg.segment(new / "photos", tmp_path / "out", study="s")
     found = pd.read_csv(tmp_path / "out" / "items.csv")
-    assert found["grams"].sum() == pytest.approx((draw_meal(20)[1] > 0).sum() / 20, rel=0.2)
+    assert found["grams"].sum() == pytest.approx(found["pixels"].sum() / 20, rel=0.15)
     assert found["kcal"].sum() == pytest.approx(100, rel=0.3)
 
 

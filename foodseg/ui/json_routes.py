@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -41,7 +41,7 @@ def json_route(
         try:
             asked = query.model_validate(dict(request.query_params))
             result = await run_in_threadpool(answer, asked, await request.body())
-        except ValidationError:
+        except (ValidationError, ClientDisconnect):
             return _refusal("This link or request is not valid.", 400)
         except (BusyError, OSError) as error:
             return _refusal(in_words(error), 503)

@@ -1,5 +1,6 @@
 """The `foodseg` command. Results go to standard output; progress and problems to standard error."""
 
+import gc
 import io
 import json
 import sys
@@ -43,6 +44,7 @@ def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
 ) -> None:
     """Run the dashboard."""
+    gc.disable()  # until the server has loaded its code, which makes no garbage
     from foodseg.ui.server import serve
 
     serve(host, port)

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from rapidfuzz import fuzz, process
 
 from foodseg import names
 
@@ -57,6 +56,8 @@ class FoodIndex:
         return order[covered[order] >= least][:most].tolist()
 
     def _likeness(self, word: str) -> np.ndarray:
+        from rapidfuzz import fuzz, process  # it would hold up the first page
+
         starts = [each[: len(word)] for each in self._vocabulary]
         whole, begun = (
             process.cdist([word], each, scorer=fuzz.ratio)[0] / 100

@@ -34,6 +34,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     media.seal_urls(runtime.get_instance().media_file_mgr)
     jobs.resume()
     gc.freeze()  # what is loaded by now stays, and each collection would go through it all
+    gc.enable()
     _announce(host)
     try:
         yield

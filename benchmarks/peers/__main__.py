@@ -22,7 +22,7 @@ from foodseg.vision.engines.fusion import engine
 from foodseg.vision.hardware import Hardware
 
 # The set, the training photos that are used, and the peer's epochs.
-TRAINED = {"lunch": ("lunch", None, 44), "few": ("lunch", 20, 75), "plates": ("plates", None, 15)}
+TRAINED = {"lunch": ("lunch", None, 44), "few": ("lunch", 20, 75), "plates": ("plates", None, 44)}
 _THRESHOLDS = range(8)  # of SAM's masks, in log-odds of food
 Labeller = Callable[[Sequence[np.ndarray]], Sequence[np.ndarray]]
 

@@ -234,6 +234,16 @@ def test_our_networks_give_what_the_transformers_library_does():
     assert torch.cosine_similarity(whole, theirs.pooler_output) > 0.9999
 
 
+@pytest.mark.parametrize("precision", ["float32", "bfloat16", "int8"])
+def test_a_token_that_counts_twice_is_heard_like_two(precision):
+    heads = torch.randn(3, 2, 6, 9, 64, generator=torch.Generator().manual_seed(0))
+    doubled = torch.cat([heads, heads[..., :1, :]], dim=3)
+    expected = torch.nn.functional.scaled_dot_product_attention(*doubled)[..., :9, :]
+    say = torch.tensor([[2.0] + [1.0] * 8]).log()
+    heard = Hardware(torch.device("cpu"), precision).attention(heads, say)
+    assert torch.allclose(heard, expected, atol=0.03)
+
+
 @pytest.mark.parametrize("trained", [False, True])
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
 def test_the_fastest_precision_agrees_with_float32_on_the_cpu(

@@ -52,30 +52,52 @@ class Hardware:
         weight, bias = weight.to(kind), bias.to(kind)
         return lambda tokens: F.linear(tokens.to(kind), weight, bias)
 
+    def attention(self, heads: Tensor, bias: Tensor | None) -> Tensor:
+        """(3, B, heads, N, C) queries, keys and values to (B, heads, N, C)."""
+        if self.device.type == "cuda" or not self._half or _has("amx_bf16"):
+            query, key, value = heads
+            return F.scaled_dot_product_attention(
+                query, key, value, None if bias is None else bias.to(query)
+            )
+        # PyTorch's fused kernel gains from bfloat16 only with AMX; plain products always do.
+        query, key, value = heads.to(self._half, memory_format=torch.contiguous_format)
+        scores = (query * query.shape[-1] ** -0.5) @ key.mT
+        return ((scores if bias is None else scores.add_(bias)).softmax(dim=-1) @ value).to(heads)
+
     def autocast(self) -> AbstractContextManager[object]:
-        half = _HALVES.get(self.precision)
-        return torch.autocast(self.device.type, half, enabled=half is not None)
+        return torch.autocast(self.device.type, self._half, enabled=self._half is not None)
+
+    @property
+    def _half(self) -> torch.dtype | None:
+        """int8 is for linear layers alone. The rest takes bfloat16 if the processor has it."""
+        if self.precision == "int8" and _has("avx512_bf16"):
+            return torch.bfloat16
+        return _HALVES.get(self.precision)
 
 
 def _fastest_precision(device: torch.device) -> str:
     if device.type == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
-    features = torch.cpu.get_capabilities()
-    if features.get("avx512_bf16") or features.get("amx_bf16"):
+    if _has("amx_bf16"):
         return "bfloat16"
     return "int8" if _has_int8_kernels() else "float32"
 
 
 def _has_int8_kernels() -> bool:
-    return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))
+    return torch.backends.mkldnn.is_available() and _has("avx2")
+
+
+def _has(instructions: str) -> bool:
+    return bool(torch.cpu.get_capabilities().get(instructions))
 
 
 class _Int8Linear:
     """Scales each token on its own, so that a few huge tokens do not flatten the others."""
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        # Seven bits, because AVX2 adds pairs of products in 16 bits and would saturate.
-        self.scales = weight.abs().amax(dim=1).clamp(min=1e-12) / 63
+        # Without VNNI, pairs of products are added in 16 bits, and eight would saturate that.
+        largest = 127 if _has("avx512_vnni") else 63
+        self.scales = weight.abs().amax(dim=1).clamp(min=1e-12) / largest
         rounded = (weight / self.scales[:, None]).round_().to(torch.int8)
         self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)

@@ -73,16 +73,13 @@ class Block:
         gelu: str,
     ) -> None:
         """`linears`: queries, keys and values as one; their output; and the two of the MLP."""
-        self._norms, self._gelu = norms, gelu
+        self._norms, self._gelu, self._attention = norms, gelu, hardware.attention
         self._ask, self._tell, self._up, self._down = (hardware.linear(*each) for each in linears)
 
     def __call__(self, tokens: Tensor, say: Tensor | None = None) -> Tensor:
         """(B, N, C) float32 to the same. `say` is the (B, 1, 1, N) log of each token's weight."""
         heads = self._ask(normalised(tokens, self._norms[0])).unflatten(2, (3, -1, HEAD_WIDTH))
-        query, key, value = heads.permute(2, 0, 3, 1, 4)
-        heard = F.scaled_dot_product_attention(
-            query, key, value, None if say is None else say.to(query)
-        )
+        heard = self._attention(heads.permute(2, 0, 3, 1, 4), say)
         tokens = tokens + self._tell(heard.transpose(1, 2).flatten(2))
         hidden = F.gelu(self._up(normalised(tokens, self._norms[1])), approximate=self._gelu)
         return tokens.add_(self._down(hidden))

@@ -50,9 +50,10 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 def main(files: list[Path]) -> None:
     report_machine()
-    for number, file in enumerate(files):
-        graph = pixel_graph(resized(read_photo(file), 240, 320), CUES, Hardware.detect().device)
-        runs = [timed(lambda g=graph: lowest_modes(g, VECTORS)[1].cpu()) for _ in range(3)]  # type: ignore[misc]
+    device = Hardware.detect().device
+    graphs = [pixel_graph(resized(read_photo(file), 240, 320), CUES, device) for file in files]
+    for number, (file, graph) in enumerate(zip(files, graphs, strict=True)):
+        runs = [timed(lambda g=graph: lowest_modes([g], [VECTORS])[0][1].cpu()) for _ in range(3)]  # type: ignore[misc]
         roots, links = graph.degrees.sqrt().cpu().double(), graph.weights[0].cpu().double()
         parts = links.values(), links.col_indices(), links.crow_indices()
         weights = sparse.csr_array(tuple(part.numpy() for part in parts))
@@ -67,6 +68,8 @@ def main(files: list[Path]) -> None:
             overlap=round(np.square(exact.T @ (roots * runs[0][0]).numpy()).sum() / VECTORS, 3),
             **{name: seconds for name, (_, seconds) in theirs.items()},
         )
+    _, seconds = timed(lambda: [v.cpu() for _, v in lowest_modes(graphs, [VECTORS] * len(graphs))])
+    report("all in one call, which a GPU batches", ours=round(seconds / len(graphs), 3))
 
 
 if __name__ == "__main__":

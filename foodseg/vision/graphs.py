@@ -37,20 +37,35 @@ class Cues:
 
 
 @dataclass(frozen=True)
-class PixelGraph:
+class Affinity:
     """Equation 4: W is the sum over scales of CᵀWC. The finest scale needs no C."""
 
     weights: Sequence[Tensor]  # sparse, symmetric
     pooling: Sequence[tuple[Tensor, Tensor]]  # C and Cᵀ of each coarser scale
-    inside: np.ndarray  # (h, w) boolean: the nodes, row by row
-    colours: np.ndarray  # (h, w, 3) blurred L*a*b*
+
+    @staticmethod
+    def joined(graphs: Sequence["Affinity"]) -> "Affinity":
+        """One after another, unlinked. Nodes without links fill each up to the largest."""
+        scales = zip(*(graph.weights for graph in graphs), strict=True)
+        pooling = [
+            (_block_diagonal([c for c, _ in scale]), _block_diagonal([c for _, c in scale]))
+            for scale in zip(*(graph.pooling for graph in graphs), strict=True)
+        ]
+        return Affinity(list(map(_block_diagonal, scales)), pooling)
 
     def times(self, vectors: Tensor) -> Tensor:
-        """W times (N, K) vectors."""
-        result = self.weights[0] @ vectors
+        """W times (N, K) vectors, or (B, N, K) for joined graphs."""
+        flat = vectors.flatten(0, -2)
+        result = self.weights[0] @ flat
         for weights, (down, up) in zip(self.weights[1:], self.pooling, strict=True):
-            result += up @ (weights @ (down @ vectors))
-        return result
+            result += up @ (weights @ (down @ flat))
+        return result.view_as(vectors)
+
+
+@dataclass(frozen=True)
+class PixelGraph(Affinity):
+    inside: np.ndarray  # (h, w) boolean: the nodes, row by row
+    colours: np.ndarray  # (h, w, 3) blurred L*a*b*
 
     @cached_property
     def degrees(self) -> Tensor:
@@ -174,3 +189,17 @@ def _sparse(rows: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int
     matrix = torch.sparse_coo_tensor(torch.stack([rows, columns]), values, shape).to_sparse_csr()
     indices = matrix.crow_indices().int(), matrix.col_indices().int()
     return torch.sparse_csr_tensor(*indices, matrix.values(), shape)
+
+
+def _block_diagonal(blocks: Sequence[Tensor]) -> Tensor:
+    """Each block takes as many rows and columns as the largest."""
+    if len(blocks) == 1:
+        return blocks[0]
+    rows, columns = (max(block.shape[side] for block in blocks) for side in (0, 1))
+    lengths = [F.pad(block.crow_indices().diff(), (0, rows - len(block))) for block in blocks]
+    return torch.sparse_csr_tensor(
+        F.pad(torch.cat(lengths).cumsum(0), (1, 0)).int(),
+        torch.cat([block.col_indices() + n * columns for n, block in enumerate(blocks)]),
+        torch.cat([block.values() for block in blocks]),
+        (len(blocks) * rows, len(blocks) * columns),
+    )

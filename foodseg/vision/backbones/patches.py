@@ -1,17 +1,14 @@
 """Cut photos into batches of patches, for any network."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from foodseg.vision.batches import by_kind
 from foodseg.vision.regions import resized
-
-T = TypeVar("T")
 
 
 def standardised(pixels: Tensor) -> Tensor:
@@ -55,18 +52,3 @@ def map_patches(
         return tokens.unflatten(1, (rows, columns))
 
     return by_kind(photos, grid_of, encoded)
-
-
-def by_kind(
-    photos: Sequence[np.ndarray],
-    kind: Callable[[np.ndarray], Hashable],
-    work: Callable[[list[np.ndarray]], Iterable[T]],
-) -> list[T]:
-    """Do `work` on each group of one kind, and give the results in the photos' order."""
-    groups = defaultdict(list)
-    for index, photo in enumerate(photos):
-        groups[kind(photo)].append(index)
-    results: dict[int, T] = {}
-    for indices in groups.values():
-        results.update(zip(indices, work([photos[index] for index in indices]), strict=True))
-    return [results[index] for index in range(len(photos))]

@@ -44,8 +44,9 @@ class CamNcut:
         return settings | {"precision": settings["precision"].replace("int8", "float32")}
 
     def predict(self, photos: Sequence[np.ndarray]) -> list[Prediction]:
-        knobs, predictions = Knobs(), []
-        for steps in self.steps(photos):
+        knobs, batch, predictions = Knobs(), self.steps(photos), []
+        Steps.solve([steps for steps in batch if steps.priors], knobs.vectors)
+        for steps in batch:
             cuts = [steps.cut(prior.seeds, knobs) for prior in steps.priors]
             predictions.append(steps.prediction(steps.priors, cuts, knobs.threshold))
         return predictions

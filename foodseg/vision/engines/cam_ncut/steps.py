@@ -15,7 +15,7 @@ from foodseg.vision.engines.cam_ncut import seeds
 from foodseg.vision.engines.cam_ncut.classifier import Classifier
 from foodseg.vision.graphs import Cues, PixelGraph, pixel_graph
 from foodseg.vision.items import prediction_of
-from foodseg.vision.multigrid import lowest_modes
+from foodseg.vision.multigrid import Modes, lowest_modes
 from foodseg.vision.prediction import Prediction
 from foodseg.vision.regions import working_size
 from foodseg.vision.spectral import biased_cut
@@ -50,7 +50,7 @@ class Steps:
         self.chances = classifier.chances(features).cpu().numpy()
         self._maps = classifier.head.activation_maps(features).cpu().numpy()
         self._several = classifier.several
-        self._modes: dict[int, tuple[Tensor, Tensor]] = {}
+        self._modes: dict[int, Modes] = {}
 
     @cached_property
     def priors(self) -> list[Prior]:
@@ -69,11 +69,17 @@ class Steps:
     def graph(self) -> PixelGraph:
         return pixel_graph(self.small, CUES, self._device)
 
-    def modes(self, count: int) -> tuple[Tensor, Tensor]:
+    @staticmethod
+    def solve(batch: Sequence["Steps"], count: int) -> None:
+        solved = lowest_modes([steps.graph for steps in batch], [count] * len(batch))
+        for steps, modes in zip(batch, solved, strict=True):
+            steps._modes[count] = modes
+
+    def modes(self, count: int) -> Modes:
         """The smallest eigenvalues and their vectors, from the first solve that has enough."""
         solved = next((n for n in self._modes if n >= count), count)
         if solved not in self._modes:
-            self._modes[solved] = lowest_modes(self.graph, solved)
+            self.solve([self], solved)
         values, vectors = self._modes[solved]
         return values[:count], vectors[:, :count]
 

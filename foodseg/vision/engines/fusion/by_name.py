@@ -1,6 +1,7 @@
 """Find foods from their names alone."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -26,6 +27,23 @@ _CLOSE_UP_PATCHES = 300
 _SIZEABLE, _KEPT = 6, 0.85  # inner patches of a heap, and the share that a close-up must confirm
 
 
+class _Survey(NamedTuple):
+    """What the whole photo shows, and where to look closer. Maps are by patch or by cell."""
+
+    features: Tensor
+    tokens: Tensor
+    evidence: Tensor  # log-odds of food, from text
+    outlines: Tensor  # log-odds of food, from the outliner
+    contained: Tensor
+    candidates: Tensor
+    crops: dict[Box, np.ndarray]
+
+
+class _CloseUp(NamedTuple):
+    features: Tensor
+    tokens: Tensor
+
+
 class NameFinder:
     def __init__(
         self, dino: Dino, siglip: SiglipImages, outliner: Outliner, vocabulary: Vocabulary
@@ -35,8 +53,12 @@ class NameFinder:
 
     def believe(self, photos: Sequence[np.ndarray], features: Tensor) -> Belief:
         """`features` are DINOv2's, of the same photos."""
+        surveys = list(map(self._survey, photos, features, self._siglip.tokens(photos)))
+        crops = [each for survey in surveys for each in survey.crops.values()]
+        described = self._dino.features(crops, patches=_CLOSE_UP_PATCHES)
+        seen = map(_CloseUp, described, self._siglip.tokens(crops))
         return Belief.stacked(
-            list(map(self._believe, photos, features, self._siglip.tokens(photos)))
+            [self._believe(each, {window: next(seen) for window in each.crops}) for each in surveys]
         )
 
     def judge(self, photo: np.ndarray, features: Tensor, patches: Tensor) -> Belief:
@@ -57,24 +79,29 @@ class NameFinder:
         say = logits.softmax(dim=1).amax(dim=1) * hypotheses.sizes.clamp(max=30).sqrt()
         return hypotheses.vote(logits, say).softmax(dim=2)
 
-    def _believe(self, photo: np.ndarray, features: Tensor, tokens: Tensor) -> Belief:
-        food_evidence, container_evidence = scene_evidence(
+    def _survey(self, photo: np.ndarray, features: Tensor, tokens: Tensor) -> _Survey:
+        evidence, container_evidence = scene_evidence(
             features, tokens, self._siglip, self._vocabulary
         )
         outlines = self._outliner(features)
-        open_food = _open_food(outlines, food_evidence)
         contained = by_cell(containers(container_evidence, features))
-        candidates = food_share(torch.maximum(open_food, contained)) > FOOD_PATCH
+        maybe_food = torch.maximum(_open_food(outlines, evidence), contained)
+        candidates = food_share(maybe_food) > FOOD_PATCH
+        windows = close_ups(candidates.cpu().numpy())
+        crops = {window: crop(photo, window, *candidates.shape) for window in windows}
+        return _Survey(features, tokens, evidence, outlines, contained, candidates, crops)
+
+    def _believe(self, survey: _Survey, seen: dict[Box, _CloseUp]) -> Belief:
+        features, tokens, evidence, outlines, contained, candidates, _ = survey
+        open_food = _open_food(outlines, evidence)
         if not candidates.any():
             no_names = features.new_zeros(*candidates.shape, len(self._vocabulary) + 1)
             return Belief(open_food, no_names)
 
         hypotheses = Hypotheses.of_food(features, candidates)
-        windows = close_ups(candidates.cpu().numpy())
-        crops = {window: crop(photo, window, *candidates.shape) for window in windows}
-        closer = _open_food(self._outlined_closer(outlines, crops), food_evidence)
+        closer = _open_food(self._outlined_closer(outlines, seen), evidence)
         open_food = _unless_lost(closer, open_food)
-        regions = self._look_closer(tokens, hypotheses, crops)
+        regions = self._look_closer(tokens, hypotheses, seen)
         is_food = hypotheses.vote(self._vocabulary.food_evidence(regions)[:, None])[..., 0]
         in_container = hypotheses.vote(self._vocabulary.container_evidence(regions)[:, None])[
             ..., 0
@@ -86,29 +113,27 @@ class NameFinder:
         names = self._names(hypotheses, regions)
         return Belief(food, names * (candidates & (food_share(food) > FOOD_PATCH))[..., None])
 
-    def _outlined_closer(self, outlines: Tensor, crops: dict[Box, np.ndarray]) -> Tensor:
+    def _outlined_closer(self, outlines: Tensor, seen: dict[Box, _CloseUp]) -> Tensor:
         """Log-odds by cell. In a strange kitchen, the whole photo's spill over the food's edges."""
         total, weights = outlines.clone(), torch.ones_like(outlines)
-        described = self._dino.features(list(crops.values()), patches=_CLOSE_UP_PATCHES)
-        for (top, left, bottom, right), features in zip(crops, described, strict=True):
+        for (top, left, bottom, right), close_up in seen.items():
             cells = np.s_[top * CELLS : bottom * CELLS, left * CELLS : right * CELLS]
-            closer = self._outliner(features)[None, None]
+            closer = self._outliner(close_up.features)[None, None]
             closer = F.interpolate(closer, total[cells].shape, mode="bilinear", antialias=True)
             total[cells] += _CLOSE_UP_WEIGHT * closer[0, 0]
             weights[cells] += _CLOSE_UP_WEIGHT
         return total / weights
 
     def _look_closer(
-        self, tokens: Tensor, hypotheses: Hypotheses, crops: dict[Box, np.ndarray]
+        self, tokens: Tensor, hypotheses: Hypotheses, seen: dict[Box, _CloseUp]
     ) -> Tensor:
         """(S, C): each segment's mean vector, over the photo and the close-ups that show it."""
         total = self._siglip.regions(tokens, hypotheses.masks)
         weights = torch.ones_like(total[:, :1])
-        for window, closer in zip(crops, self._siglip.tokens(list(crops.values())), strict=True):
-            top, left, bottom, right = window
+        for (top, left, bottom, right), close_up in seen.items():
             masks = hypotheses.masks[:, top:bottom, left:right]
             shown = _CLOSE_UP_WEIGHT * (masks.sum(dim=(1, 2)) / hypotheses.sizes)[:, None] ** 2
-            total += shown * self._siglip.regions(closer, masks)
+            total += shown * self._siglip.regions(close_up.tokens, masks)
             weights += shown
         return total / weights
 

@@ -11,8 +11,8 @@ from torch import Tensor
 
 from foodseg.progress import Progress
 from foodseg.vision.backbones.dino import LAYER_WIDTH, Dino
-from foodseg.vision.backbones.patches import by_kind
 from foodseg.vision.backbones.siglip import SiglipImages
+from foodseg.vision.batches import by_kind
 from foodseg.vision.confidence import Correction
 from foodseg.vision.engines.fusion.belief import Belief
 from foodseg.vision.engines.fusion.by_example import ExampleFinder, Recognition

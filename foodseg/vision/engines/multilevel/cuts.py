@@ -1,8 +1,11 @@
 """Sections II-B and II-C: a salient region's Normalized Cuts, and fast rejection."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 import torch
+from torch import Tensor
 
 from foodseg.vision.engines.multilevel.saliency import SMALLEST_SEGMENT, Saliency
 from foodseg.vision.graphs import Cues, pixel_graph
@@ -41,11 +44,21 @@ class Cuts:
         scale = min((_MOST_NODES / area) ** 0.5, 0.5)
         height, width = (max(round(side * scale), 1) for side in self.region.shape)
         self._nodes = resized(self.region.astype(np.float32), height, width) > 0
-        graph = pixel_graph(resized(photo[self.window], height, width), _CUES, device, self._nodes)
-        self._vectors = lowest_modes(graph, self.counts[-1])[1]
+        small = resized(photo[self.window], height, width)
+        self._graph = pixel_graph(small, _CUES, device, self._nodes)
+        self._vectors: Tensor | None = None
+
+    @staticmethod
+    def solve(batch: Sequence["Cuts"]) -> None:
+        solved = lowest_modes([cuts._graph for cuts in batch], [cuts.counts[-1] for cuts in batch])
+        for cuts, (_, vectors) in zip(batch, solved, strict=True):
+            cuts._vectors = vectors
 
     def segments(self, count: int) -> np.ndarray:
         """Within `window`: segments numbered from 1, and 0 for the rejected and the outside."""
+        if self._vectors is None:
+            self.solve([self])
+        assert self._vectors is not None
         small = np.zeros(self._nodes.shape, np.uint8)
         small[self._nodes] = discretise(self._vectors[:, :count]).cpu().numpy() + 1
         labels = cv2.resize(

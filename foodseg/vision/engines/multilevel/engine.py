@@ -8,6 +8,7 @@ import numpy as np
 from foodseg.progress import Progress
 from foodseg.vision.engines.multilevel import training
 from foodseg.vision.engines.multilevel.classifier import Classifier
+from foodseg.vision.engines.multilevel.cuts import Cuts
 from foodseg.vision.engines.multilevel.steps import Steps
 from foodseg.vision.engines.multilevel.workings import MultilevelWorkings
 from foodseg.vision.hardware import Hardware
@@ -35,7 +36,9 @@ class Multilevel:
         return {"device": self._device.type, "precision": "float32"}
 
     def predict(self, photos: Sequence[np.ndarray]) -> list[Prediction]:
-        return [steps.prediction(steps.last_votes()) for steps in map(self.steps, photos)]
+        batch = list(map(self.steps, photos))
+        Cuts.solve([cuts for steps in batch for cuts in steps.cuts])
+        return [steps.prediction(steps.last_votes()) for steps in batch]
 
     def explain(self, photo: np.ndarray) -> MultilevelWorkings:
         return MultilevelWorkings(self.steps(photo))

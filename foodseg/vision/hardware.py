@@ -64,8 +64,10 @@ class Hardware:
         scores = (query * query.shape[-1] ** -0.5) @ key.mT
         return ((scores if bias is None else scores.add_(bias)).softmax(dim=-1) @ value).to(heads)
 
-    def autocast(self) -> AbstractContextManager[object]:
-        return torch.autocast(self.device.type, self._half, enabled=self._half is not None)
+    def autocast(self, learning: bool = False) -> AbstractContextManager[object]:
+        """Gradients are too small for float16, so learning takes bfloat16 or float32."""
+        enabled = self._half == torch.bfloat16 if learning else self._half is not None
+        return torch.autocast(self.device.type, self._half, enabled=enabled)
 
     @property
     def _half(self) -> torch.dtype | None:

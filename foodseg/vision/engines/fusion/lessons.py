@@ -1,6 +1,7 @@
 """Labelled photos as features and targets, kept on disk so that memory does not grow with them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -39,6 +40,7 @@ class Lessons:
         self._shipped = shipped_outliner(self._device)
         self._files = studied(masked + listed, study, cache, progress)
         self._masks: list[bytes] = []  # compressed; a few kilobytes each
+        self._remembered_food = lru_cache(512)(self._food)  # 40 kilobytes each
         for example in tracked(masked, "Reading masks", progress):
             assert example.mask
             self._add_mask(example.mask())
@@ -49,8 +51,7 @@ class Lessons:
         return len(self._files) * VIEWS
 
     def outline(self, index: int) -> Lesson:
-        features, mask = self._load(index)
-        return features, F.avg_pool2d((mask > 0).float()[None], _SAMPLES)[0]
+        return self._features(index), self._remembered_food(index)
 
     def own_outline(self, index: int) -> Lesson:
         """The shipped outliner's verdicts, made certain, so that it doubts such food less."""
@@ -59,12 +60,12 @@ class Lessons:
 
     def surroundings(self, index: int) -> Lesson:
         """For each patch, whether it is on or beside food."""
-        features, food = self.outline(index)
-        return features[..., :EARLY_WIDTH], widened(food_share(food) > FOOD_PATCH).float()
+        near = widened(food_share(self._remembered_food(index)) > FOOD_PATCH)
+        return self._features(index, EARLY_WIDTH), near.float()
 
     def patches(self, index: int) -> dict[int, Tensor]:
         """For each id in the mask, the (N, C) features of the patches that it mostly fills."""
-        features, mask = self._load(index)
+        features, mask = self._features(index), self._mask(index)
         found = {}
         for number in mask.unique().tolist():
             share = F.avg_pool2d((mask == number).float()[None], CELLS * _SAMPLES)[0]
@@ -91,11 +92,13 @@ class Lessons:
             encode_mask(cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT))
         )
 
-    def _features(self, index: int) -> Tensor:
-        features = np.load(self._files[index // VIEWS], mmap_mode="c")[index % VIEWS]
+    def _features(self, index: int, width: int | None = None) -> Tensor:
+        features = np.load(self._files[index // VIEWS], mmap_mode="c")[index % VIEWS, ..., :width]
         return torch.from_numpy(features).to(self._device).float()
 
-    def _load(self, index: int) -> tuple[Tensor, Tensor]:
+    def _mask(self, index: int) -> Tensor:
         mask = torch.from_numpy(decode_mask(self._masks[index // VIEWS]).astype(np.int32))
-        mask = mask.flip(0, 1) if index % VIEWS else mask
-        return self._features(index), mask.to(self._device)
+        return (mask.flip(0, 1) if index % VIEWS else mask).to(self._device)
+
+    def _food(self, index: int) -> Tensor:
+        return F.avg_pool2d((self._mask(index) > 0).float()[None], _SAMPLES)[0]

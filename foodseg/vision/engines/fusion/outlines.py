@@ -11,6 +11,8 @@ from torch.nn import functional as F
 from foodseg.locations import BUNDLE
 from foodseg.progress import Progress, tracked
 from foodseg.vision.backbones import dino
+from foodseg.vision.batches import by_kind
+from foodseg.vision.hardware import Hardware
 
 SHIPPED = BUNDLE / "models" / "outliner.safetensors"
 CELLS = 4  # output cells along a patch's side
@@ -63,16 +65,21 @@ def teach(
         lessons, (steps, _PHOTOS_A_STEP), generator=torch.Generator().manual_seed(0)
     )
     chance = torch.Generator().manual_seed(0)
+    hardware = Hardware.detect()
+
+    def losses(alike: list[Lesson]) -> Tensor:
+        features, food = (torch.stack(each) for each in zip(*alike, strict=True))
+        # So that no one feature of these photos is relied on.
+        kept = torch.rand(len(alike), 1, 1, features.shape[-1], generator=chance) > _DROPPED
+        with hardware.autocast(learning=True):
+            odds = outliner(features.mul_(kept.to(features) / (1 - _DROPPED)))
+        return F.binary_cross_entropy_with_logits(
+            odds.float(), food.clamp(min=0), weight=(food >= 0).to(food), reduction="none"
+        ).mean(dim=(1, 2))
+
     for drawn in tracked(draws.tolist(), "Learning outlines", progress):
         optimiser.zero_grad()
-        for features, food in map(lesson, drawn):
-            # So that no one feature of these photos is relied on.
-            kept = (torch.rand(features.shape[-1], generator=chance) > _DROPPED) / (1 - _DROPPED)
-            loss = F.binary_cross_entropy_with_logits(
-                outliner(features * kept.to(features)),
-                food.clamp(min=0),
-                weight=(food >= 0).to(food),
-            )
-            (loss / _PHOTOS_A_STEP).backward()
+        by_lesson = by_kind(list(map(lesson, drawn)), lambda each: each[0].shape, losses)
+        torch.stack(by_lesson).mean().backward()
         optimiser.step()
         schedule.step()

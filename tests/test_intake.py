@@ -147,7 +147,9 @@ def test_items_sum_to_totals_and_what_is_unknown_stays_empty(unreviewed, tmp_pat
         cell for row in openpyxl.load_workbook(tmp_path / "items.xlsx")["Items"] for cell in row
     ]
     assert {cell.data_type for cell in cells if cell.value in ("=beans", "007")} == {"s"}
-    assert foodseg.export_intake("s", tmp_path / "all.csv", "items", unreviewed=True).rows == 12
+    found = sum(len(opened(meal)["photos"][0]["state"]["items"]) for meal in range(1, 7))
+    everything = foodseg.export_intake("s", tmp_path / "all.csv", "items", unreviewed=True)
+    assert everything.rows == found > len(items)
 
 
 def test_days_are_flagged_and_scored(unreviewed, tmp_path):

@@ -32,6 +32,7 @@ from foodseg.vision.weights import DINO, SIGLIP, weights_folder
 
 UNKNOWN = -1.0
 MOSAICS = 240
+HARDWARE = Hardware(torch.device("cpu"), "float32")
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ def build(data: Path) -> None:
     every_phrase = sorted({phrase for group in standard_phrases() for phrase in group})
     save_file(phrases.compute_vectors(every_phrase, silent), phrases.SHIPPED)
 
-    hardware = Hardware(torch.device("cpu"), "float32")
-    dino = Dino(weights_folder(DINO), hardware)
+    dino = Dino(weights_folder(DINO), HARDWARE)
     lunch, plates = (labelled(data / name / "train", dino) for name in ("lunch", "plates"))
     dishes = [
         sample(read(file), np.full((8, 8), UNKNOWN, np.float32), dino)
@@ -55,8 +55,8 @@ def build(data: Path) -> None:
 
     # The plates' masks miss some foods and the dishes have none: text and a first net fill in.
     first = trained(lunch + plates, steps=400)
-    siglip = SiglipImages(weights_folder(SIGLIP), hardware)
-    vocabulary = Vocabulary(["food"], hardware.device, silent)
+    siglip = SiglipImages(weights_folder(SIGLIP), HARDWARE)
+    vocabulary = Vocabulary(["food"], HARDWARE.device, silent)
     relabelled = [model_labelled(s, first, siglip, vocabulary) for s in plates + dishes]
 
     whole = lunch + relabelled
@@ -89,7 +89,7 @@ def trained(samples: list[Sample], steps: int) -> Outliner:
 
     torch.manual_seed(0)
     outliner = Outliner()
-    outlines.teach(outliner, lesson, len(samples), steps, 3e-3, silent)
+    outlines.teach(outliner, lesson, len(samples), steps, 3e-3, HARDWARE, silent)
     return outliner.requires_grad_(False)
 
 

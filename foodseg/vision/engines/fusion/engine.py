@@ -59,7 +59,7 @@ def fit(examples: Sequence[Example], cache: Path, progress: Progress) -> bytes:
         return SCALE * regions @ torch.stack([vectors[each] for each in listed]).to(regions).T
 
     lessons = Lessons(examples, dino, namer, cache, progress)
-    return StudyModel.learn(lessons, hardware.device, progress).to_bytes()
+    return StudyModel.learn(lessons, hardware, progress).to_bytes()
 
 
 def predictor(foods: Sequence[Food], model: bytes | None, progress: Progress) -> "Fusion":

@@ -56,6 +56,7 @@ def teach(
     lessons: int,
     steps: int,
     rate: float,
+    hardware: Hardware,
     progress: Progress,
 ) -> None:
     """Train in place on lessons drawn by number, the same ones on every run."""
@@ -65,7 +66,6 @@ def teach(
         lessons, (steps, _PHOTOS_A_STEP), generator=torch.Generator().manual_seed(0)
     )
     chance = torch.Generator().manual_seed(0)
-    hardware = Hardware.detect()
 
     def losses(alike: list[Lesson]) -> Tensor:
         features, food = (torch.stack(each) for each in zip(*alike, strict=True))

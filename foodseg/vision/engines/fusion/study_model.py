@@ -14,6 +14,7 @@ from foodseg.vision.engines.fusion.focus import Spotter
 from foodseg.vision.engines.fusion.lessons import VIEWS, Lessons
 from foodseg.vision.engines.fusion.menus import menu_matrix
 from foodseg.vision.engines.fusion.outlines import Outliner, frozen, shipped_outliner, teach
+from foodseg.vision.hardware import Hardware
 
 _FOLDS = 4
 _MAX_TRIAL_MEALS = 100  # a fold
@@ -28,7 +29,7 @@ class StudyModel:
     spotter: Spotter | None  # None in a model that was stored without one
 
     @classmethod
-    def learn(cls, lessons: Lessons, device: torch.device, progress: Progress) -> "StudyModel":
+    def learn(cls, lessons: Lessons, hardware: Hardware, progress: Progress) -> "StudyModel":
         sums, meals = _summarise(lessons, progress)
         everything = sum(sums, PatchSums())
         if not everything.foods:
@@ -44,20 +45,21 @@ class StudyModel:
                 spread = left_out[:: len(left_out) // _MAX_TRIAL_MEALS + 1]
                 trials.append(Trial(without, menu_matrix(served, without.numbers), spread))
 
-        outliner = shipped_outliner(device).requires_grad_(True)
+        outliner = shipped_outliner(hardware.device).requires_grad_(True)
         if lessons.outlined:
             steps = min(4 * lessons.outlined, 1200) + 10
-            teach(outliner, lessons.outline, lessons.outlined, steps, 3e-3, progress)
+            teach(outliner, lessons.outline, lessons.outlined, steps, 3e-3, hardware, progress)
         else:
             steps = min(len(lessons), 200) + 10
-            teach(outliner, lessons.own_outline, len(lessons), steps, 1e-3, progress)
-        spotter = Spotter().to(device)
+            teach(outliner, lessons.own_outline, len(lessons), steps, 1e-3, hardware, progress)
+        spotter = Spotter().to(hardware.device)
         teach(
             spotter,
             lessons.surroundings,
             len(lessons),
             min(2 * len(lessons), 300) + 20,
             1e-2,
+            hardware,
             progress,
         )
         menus = menu_matrix([meal.numbers for meal in meals], appearance.numbers)

@@ -14,7 +14,7 @@ import postgres
 from foodseg.store.database import scrub
 from foodseg.study import jobs
 from servers import SERVE, serving
-from support import CHROMIUM, SHARED, draw_study
+from support import CHROMIUM, SHARED, analyse_unlabelled_meals, draw_study
 
 settings.register_profile(
     "quick",
@@ -173,9 +173,7 @@ def unreviewed_home(tmp_path_factory):
     """The study `s`: meals 0 to 5 without their masks, analysed from the foods' names."""
 
     def unreviewed(place):
-        shutil.rmtree(draw_study(place / "given", 6) / "masks")
-        foodseg.import_folder("s", place / "given")
-        foodseg.analyze("s")
+        analyse_unlabelled_meals(place / "given")
 
     return built_once(tmp_path_factory, unreviewed) / "home"
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
+import foodseg
 from foodseg.formats.sources import from_uploads
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.study.importing import import_plan
@@ -66,6 +67,12 @@ def draw_study(folder, count, first=0):
     (folder / "classes.csv").write_text("\n".join(classes))
     (folder / "manifest.csv").write_text("\n".join(manifest))
     return folder
+
+
+def analyse_unlabelled_meals(folder):
+    shutil.rmtree(draw_study(folder, 6) / "masks")
+    foodseg.import_folder("s", folder)
+    foodseg.analyze("s")
 
 
 def encoded(pixels, format="JPEG", **options):

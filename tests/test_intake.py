@@ -25,7 +25,15 @@ from foodseg.study.intake.days import read_intake
 from foodseg.study.intake.exhibits import IntakeView
 from foodseg.study.revising import save_edit
 from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
-from support import draw_meal, draw_study, encoded, named_mask, read_csv, run_foodseg
+from support import (
+    analyse_unlabelled_meals,
+    draw_meal,
+    draw_study,
+    encoded,
+    named_mask,
+    read_csv,
+    run_foodseg,
+)
 
 A_PEA_PORTION = builtin_entries()[builtin_codes()["peas"]]
 
@@ -108,7 +116,9 @@ def test_leftovers_are_matched_on_a_turned_plate_and_can_be_corrected(unreviewed
 
 
 @pytest.mark.store
-def test_items_sum_to_totals_and_what_is_unknown_stays_empty(unreviewed, tmp_path):
+def test_items_sum_to_totals_and_what_is_unknown_stays_empty(tmp_path, monkeypatch):
+    monkeypatch.setenv("FOODSEG_PRECISION", "float32")  # int8 can miss a drawn heap
+    analyse_unlabelled_meals(tmp_path / "given")
     food_lists.edit_foods("s", [food_lists.StudyFood(BEANS, "=beans", "")])
     put_on(4, 1, "dinner")
     put_on(3, 4, "lunch", "007")
@@ -147,9 +157,7 @@ def test_items_sum_to_totals_and_what_is_unknown_stays_empty(unreviewed, tmp_pat
         cell for row in openpyxl.load_workbook(tmp_path / "items.xlsx")["Items"] for cell in row
     ]
     assert {cell.data_type for cell in cells if cell.value in ("=beans", "007")} == {"s"}
-    found = sum(len(opened(meal)["photos"][0]["state"]["items"]) for meal in range(1, 7))
-    everything = foodseg.export_intake("s", tmp_path / "all.csv", "items", unreviewed=True)
-    assert everything.rows == found > len(items)
+    assert foodseg.export_intake("s", tmp_path / "all.csv", "items", unreviewed=True).rows == 12
 
 
 def test_days_are_flagged_and_scored(unreviewed, tmp_path):

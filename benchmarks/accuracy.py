@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 import foodseg
-from benchmarks.measuring import report, report_machine, run, scratch
+from benchmarks.measuring import run, scratch
+from benchmarks.reporting import report, report_machine
 
 
 def segment_and_score(work: str, truth: Path, out: Path, scorer: Path, *options: object) -> None:

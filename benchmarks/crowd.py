@@ -13,7 +13,8 @@ from playwright.sync_api import Browser, Page, Request, expect
 from sqlalchemy import func, select
 
 import foodseg
-from benchmarks.measuring import URL, browsing, repeated, report, scratch
+from benchmarks.measuring import URL, browsing, repeated, scratch
+from benchmarks.reporting import report
 from foodseg.store import meals
 from foodseg.store.database import reading, writing
 from foodseg.store.schema.review import Revision

@@ -12,7 +12,8 @@ from PIL import Image
 from playwright.sync_api import Page
 
 import foodseg
-from benchmarks.measuring import URL, browsing, report, report_machine, run, scratch
+from benchmarks.measuring import URL, browsing, run, scratch
+from benchmarks.reporting import report, report_machine
 from foodseg.study import jobs
 
 MEALS = 9

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from benchmarks.datasets import read_photo
-from benchmarks.measuring import report, report_machine
+from benchmarks.reporting import report, report_machine
 from foodseg.vision.engines.cam_ncut.steps import CUES
 from foodseg.vision.graphs import pixel_graph
 from foodseg.vision.hardware import Hardware

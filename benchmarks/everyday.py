@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import datasets
-from benchmarks.measuring import report
+from benchmarks.reporting import report
 from foodseg.nutrition.builtin import builtin_foods
 from foodseg.progress import silent
 from foodseg.vision.engines.fusion import engine

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import datasets
-from benchmarks.measuring import report, report_machine
+from benchmarks.reporting import report, report_machine
 from foodseg.formats.diagrams import stretched
 from foodseg.metrics.outlines import THRESHOLDS, region_curve, region_sums
 from foodseg.progress import silent

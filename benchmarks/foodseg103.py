@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import datasets
-from benchmarks.measuring import report, report_machine
+from benchmarks.reporting import report, report_machine
 from foodseg.formats.annotations.legends import read_legend
 from foodseg.formats.masks import decode_mask
 from foodseg.formats.photos import decode_photo

@@ -1,50 +1,58 @@
-"""Speed on a CUDA GPU, from foodseg.vision alone: `python -m benchmarks.gpu STUDY_FOLDER`.
+"""`fusion` on a CUDA GPU, from foodseg.vision alone: `python -m benchmarks.gpu TRAIN TEST`.
 
-With `--cpu` it runs on the processor instead, to try the script itself.
+With `--cpu` it runs on the processor instead, for comparison.
 """
 
+import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import torch
 
 from benchmarks import datasets
+from benchmarks.reporting import report, report_machine
 from foodseg.progress import silent
+from foodseg.vision.engines import Predictor
 from foodseg.vision.engines.fusion import engine
 
 BATCH = 32
 
 
-def seconds(work: Callable[[], object], times: int) -> float:
-    """Each result is back on the host when `work` returns, so there is nothing to wait for."""
-    work()
-    began = time.perf_counter()
-    for _ in range(times):
-        work()
-    return (time.perf_counter() - began) / times
+def measure(work: str, predictor: Predictor, folder: Path, rounds: int) -> None:
+    """Each result is back on the host when `predict` returns, so there is nothing to wait for."""
+    examples = datasets.with_masks(folder)
+    photos, speeds = [each.photo() for each in examples], []
+    for _ in range(1 + rounds):
+        began = time.perf_counter()
+        batches = (photos[n : n + BATCH] for n in range(0, len(photos), BATCH))
+        predictions = [each for batch in batches for each in predictor.predict(batch)]
+        speeds.append(round(len(photos) / (time.perf_counter() - began), 1))
+    truths = (datasets.true_mask(folder, each.key) for each in examples)
+    report(
+        work,
+        photos_a_second=statistics.median(speeds[1:]),
+        each_round=speeds,  # the first warms up
+        **datasets.figures(map(datasets.tallied, truths, predictions)),
+    )
 
 
-def main(folder: Path, on_gpu: bool) -> None:
-    examples = datasets.with_masks(folder)[: None if on_gpu else 4]
-    photos = [each.photo() for each in examples[:BATCH]]
-    learned = set().union(*(each.numbers() for each in examples))
-    foods = [food for food in datasets.foods_of(folder) if food.number in learned]
-    print("Device:", torch.cuda.get_device_name() if on_gpu else "the processor")
+def main(train: Path, test: Path) -> None:
+    report_machine()
+    examples, foods = datasets.with_masks(train), datasets.foods_of(train)
     with tempfile.TemporaryDirectory() as cache:
         began = time.perf_counter()
         model = engine.fit(examples, Path(cache), silent)
-    print(f"Training on {len(examples)} photos: {time.perf_counter() - began:.1f} s")
-    for name, weights, times in (("Trained", model, 10), ("From names", None, 2)):
-        work = partial(engine.predictor(foods, weights, silent).predict, photos)
-        print(f"{name}: {len(photos) / seconds(work, times if on_gpu else 1):.1f} photos a second")
+    report("training", photos=len(examples), seconds=round(time.perf_counter() - began, 1))
+    learned = set().union(*(each.numbers() for each in examples))
+    trained = engine.predictor([food for food in foods if food.number in learned], model, silent)
+    measure("trained", trained, test, rounds=9)
+    measure("from names", engine.predictor(foods, None, silent), test, rounds=1)
 
 
 if __name__ == "__main__":
     if not torch.cuda.is_available() and "--cpu" not in sys.argv:
         print("Skipped: PyTorch sees no CUDA GPU.")
     else:
-        main(Path(sys.argv[1]), torch.cuda.is_available())
+        main(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -15,7 +15,8 @@ from sqlalchemy.orm import Session
 
 import foodseg
 from benchmarks import datasets
-from benchmarks.measuring import report, report_machine, scratch
+from benchmarks.measuring import scratch
+from benchmarks.reporting import report, report_machine
 from foodseg.nutrition.portion_model import learn_portions
 from foodseg.progress import silent
 from foodseg.store.amounts import photo_bases

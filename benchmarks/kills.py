@@ -19,7 +19,8 @@ from pathlib import Path
 from sqlalchemy import select
 
 import foodseg
-from benchmarks.measuring import repeated, report, scratch
+from benchmarks.measuring import repeated, scratch
+from benchmarks.reporting import report
 from foodseg.store.database import reading
 from foodseg.store.schema.experiment import Model, Photo, Prediction, Truth
 from foodseg.store.schema.review import Revision

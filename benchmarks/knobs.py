@@ -13,7 +13,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.measuring import URL, browsing, repeated, report, report_machine, run, scratch
+from benchmarks.measuring import URL, browsing, repeated, run, scratch
+from benchmarks.reporting import report, report_machine
 from foodseg.vision.engines import ENGINES
 
 # Resolves in the first frame in which the picture has been replaced and decoded.

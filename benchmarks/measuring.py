@@ -1,8 +1,6 @@
 """Run the `foodseg` command as a user does, and record its time and peak memory."""
 
-import json
 import os
-import platform
 import shutil
 import socket
 import subprocess
@@ -12,7 +10,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from itertools import cycle
 from pathlib import Path
 
@@ -107,19 +104,3 @@ def repeated(
     shutil.copy(source / "classes.csv", target)
     (target / "manifest.csv").write_text("\n".join(manifest))
     return target
-
-
-def report(work: str, **figures: object) -> None:
-    print(json.dumps({"work": work, **figures}), flush=True)
-
-
-def report_machine() -> None:
-    asked = "from foodseg.vision.hardware import Hardware; print(Hardware.detect())"
-    hardware = subprocess.check_output([sys.executable, "-c", asked], text=True).strip()
-    report(
-        "machine",
-        cores=os.cpu_count(),
-        system=platform.machine(),
-        torch=version("torch"),
-        hardware=hardware,
-    )

@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from benchmarks.measuring import repeated, report, report_machine, run, scratch
+from benchmarks.measuring import repeated, run, scratch
+from benchmarks.reporting import report, report_machine
 
 
 def main(source: Path) -> None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks import datasets
-from benchmarks.measuring import report, report_machine
+from benchmarks.reporting import report, report_machine
 from foodseg.progress import silent
 from foodseg.vision.engines.multilevel import engine
 from foodseg.vision.engines.multilevel.classifier import CHANNELS

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from benchmarks import datasets
-from benchmarks.measuring import report, report_machine
+from benchmarks.reporting import report, report_machine
 from foodseg.progress import silent
 from foodseg.vision.backbones.vgg import Vgg
 from foodseg.vision.engines.cam_ncut.classifier import learn

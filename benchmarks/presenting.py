@@ -7,16 +7,8 @@ from functools import partial
 
 from playwright.sync_api import Page
 
-from benchmarks.measuring import (
-    URL,
-    browsing,
-    report,
-    report_machine,
-    run,
-    scratch,
-    seconds,
-    wait_for,
-)
+from benchmarks.measuring import URL, browsing, run, scratch, seconds, wait_for
+from benchmarks.reporting import report, report_machine
 
 NAMES = "arancini", "lamb tagine", "borscht", "pad see ew", "injera"
 

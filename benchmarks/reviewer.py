@@ -14,7 +14,8 @@ import cv2
 import numpy as np
 
 import foodseg
-from benchmarks.measuring import report, report_machine, scratch
+from benchmarks.measuring import scratch
+from benchmarks.reporting import report, report_machine
 from foodseg.formats.food_lists import read_food_list
 from foodseg.formats.masks import decode_mask, decode_runs, encode_runs, ids_in, renumber
 from foodseg.progress import silent

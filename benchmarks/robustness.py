@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import datasets
-from benchmarks.measuring import report, report_machine
+from benchmarks.reporting import report, report_machine
 from benchmarks.variations import VARIATIONS
 from foodseg.progress import silent
 from foodseg.vision.engines import PHOTO_SIDE, Predictor

@@ -8,16 +8,8 @@ from functools import partial
 from playwright.sync_api import Page
 
 from benchmarks.invented import invent_study
-from benchmarks.measuring import (
-    URL,
-    browsing,
-    report,
-    report_machine,
-    run,
-    scratch,
-    seconds,
-    wait_for,
-)
+from benchmarks.measuring import URL, browsing, run, scratch, seconds, wait_for
+from benchmarks.reporting import report, report_machine
 
 # What each page draws last.
 READY = {

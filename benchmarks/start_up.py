@@ -12,16 +12,8 @@ from PIL import ExifTags, Image
 from playwright.sync_api import sync_playwright
 
 import foodseg
-from benchmarks.measuring import (
-    URL,
-    report,
-    report_machine,
-    run,
-    scratch,
-    seconds,
-    serving,
-    wait_for,
-)
+from benchmarks.measuring import URL, run, scratch, seconds, serving, wait_for
+from benchmarks.reporting import report, report_machine
 
 PHOTOS = 48
 

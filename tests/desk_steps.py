@@ -3,7 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from support import draw_meal
+from drawn_meals import draw_meal
 
 MODEL = 300_000  # ms; the first outline may download the model
 TRUE = draw_meal(0)[1]

@@ -1,4 +1,4 @@
-"""Drawn meals with exact masks, and other things that several test files need."""
+"""Things that several test files need."""
 
 import csv
 import io
@@ -14,21 +14,16 @@ import numpy as np
 from PIL import ExifTags, Image
 
 import foodseg
+from drawn_meals import FOODS, draw_meal
 from foodseg.formats.sources import from_uploads
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.study.importing import import_plan
-from foodseg.vision.drawn.table import DrawnFood, Table, direction
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 _BROWSERS = os.environ.get("FOODSEG_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"
 CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
 
-FOODS = {
-    1: DrawnFood("peas", (70, 150, 40), (7, 7)),
-    2: DrawnFood("carrots", (235, 120, 25), (22, 7)),
-    5: DrawnFood("kidney beans", (110, 25, 30), (11, 7)),
-}
 # How a camera stores an upright scene under each EXIF orientation.
 AS_STORED = {
     1: lambda a: a,
@@ -40,17 +35,6 @@ AS_STORED = {
     7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
     8: lambda a: np.rot90(a, -1),
 }
-
-
-def draw_meal(seed):
-    """A 480×360 plate with two heaps of food, and its mask."""
-    rng = np.random.default_rng(seed)
-    table = Table((480, 360), rng.integers(60, 110, 3), rng)
-    table.plate((240, 180), 172)
-    turn = rng.uniform(0, 2 * np.pi)
-    for place, food in enumerate(np.roll(list(FOODS), seed)[:2].tolist()):
-        table.serve(food, FOODS[food], (240, 180) + 78 * direction(turn + place * np.pi))
-    return table.photo, table.mask
 
 
 def draw_study(folder, count, first=0):

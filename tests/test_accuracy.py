@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import foodseg
+from drawn_meals import draw_meal
 from foodseg import FoodsegError
 from foodseg.study import browsing, food_lists, model_choice, review_queue
 from foodseg.study.accuracy import validation
@@ -24,7 +25,7 @@ from foodseg.study.accuracy.sources import sources
 from foodseg.study.browsing import PhotoDetails
 from foodseg.study.food_lists import StudyFood
 from review_steps import BEANS, CARROTS, PEAS, review
-from support import SHARED, draw_meal, draw_study, run_foodseg, run_python
+from support import SHARED, draw_study, run_foodseg, run_python
 
 
 def tables_in(report):

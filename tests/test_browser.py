@@ -11,10 +11,11 @@ from playwright.sync_api import expect
 
 import foodseg
 from browsing_steps import choose, go_to, press
+from drawn_meals import draw_meal
 from foodseg.study import browsing, food_lists, studies
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from servers import SERVE, serving
-from support import camera_tags, draw_meal, draw_study, encoded, import_uploads, wait_until
+from support import camera_tags, draw_study, encoded, import_uploads, wait_until
 
 pytestmark = pytest.mark.browser
 ANALYSIS = 300_000  # ms; the first one may download the models

@@ -6,6 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drawn_meals import draw_meal
 from foodseg.progress import silent
 from foodseg.vision.backbones.vgg import Vgg
 from foodseg.vision.engines.cam_ncut import engine, seeds
@@ -14,7 +15,6 @@ from foodseg.vision.engines.cam_ncut.network import POOLINGS, Gmap, Head
 from foodseg.vision.hardware import Hardware
 from foodseg.vision.prediction import Example, Food
 from foodseg.vision.weights import VGG, weights_folder
-from support import draw_meal
 
 sides = st.integers(1, 30)
 

@@ -11,6 +11,7 @@ from pyarrow import parquet
 
 import foodseg
 from browsing_steps import go_to, press
+from drawn_meals import FOODS, draw_meal
 from foodseg import FoodsegError
 from foodseg.formats.masks import encode_mask
 from foodseg.study import presenting, studies
@@ -20,16 +21,7 @@ from foodseg.vision.drawn import meals
 from foodseg.vision.marker import find_marker
 from foodseg.vision.measuring import extent_of
 from hubs import local_hub
-from support import (
-    FOODS,
-    ROOT,
-    draw_meal,
-    draw_study,
-    encoded,
-    import_uploads,
-    run_foodseg,
-    run_python,
-)
+from support import ROOT, draw_study, encoded, import_uploads, run_foodseg, run_python
 
 
 def test_a_drawn_meal_has_exact_masks_weights_and_scale():

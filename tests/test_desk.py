@@ -10,10 +10,11 @@ from playwright.sync_api import expect
 
 import foodseg
 from desk_steps import CARROTS, MODEL, PEAS, TRUE, Reviewer
+from drawn_meals import draw_meal
 from foodseg.formats.masks import decode_runs
 from foodseg.study import browsing, desk, food_search, jobs, review_queue
 from foodseg.study.browsing import PhotoDetails
-from support import camera_tags, draw_meal, encoded, import_uploads, named_mask, wait_until
+from support import camera_tags, encoded, import_uploads, named_mask, wait_until
 
 pytestmark = pytest.mark.browser
 

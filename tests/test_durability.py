@@ -11,13 +11,14 @@ import pytest
 import foodseg
 from benchmarks.kills import kill_often
 from benchmarks.measuring import repeated
+from drawn_meals import draw_meal
 from foodseg.errors import BusyError
 from foodseg.store.database import scrub
 from foodseg.study import desk
 from foodseg.study.revising import save_edit
 from foodseg.vision.engines.fusion.engine import Fusion
 from review_steps import edit_of, opened, review
-from support import draw_meal, draw_study
+from support import draw_study
 
 
 def test_a_kill_during_each_kind_of_work_loses_nothing(folder, tmp_path):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import foodseg
 from browsing_steps import go_to, press
+from drawn_meals import FOODS, draw_meal
 from foodseg import FoodsegError
 from foodseg.progress import silent
 from foodseg.store.database import reading
@@ -16,7 +17,7 @@ from foodseg.study.accuracy.evaluation import latest_evaluation
 from foodseg.study.setups import current_setup
 from foodseg.vision.engines import ENGINES
 from foodseg.vision.stages import Knobs
-from support import FOODS, draw_meal, draw_study, encoded, named_mask, read_csv, wait_until
+from support import draw_study, encoded, named_mask, read_csv, wait_until
 
 PAPERS = "multilevel", "cam-ncut"
 

@@ -13,11 +13,12 @@ from pycocotools.coco import COCO
 from sqlalchemy import select
 
 import foodseg
+from drawn_meals import draw_meal
 from foodseg.formats.annotations.polygons import filled, outlines
 from foodseg.store.database import reading
 from foodseg.store.schema.experiment import PhotoFood
 from foodseg.study import food_lists, studies
-from support import SHARED, draw_meal, encoded, named_mask
+from support import SHARED, encoded, named_mask
 
 PHOTO = encoded(draw_meal(0)[0])
 SQUARE = [[120, 90], [240, 90], [240, 180], [120, 180]]

@@ -12,6 +12,7 @@ from transformers import Dinov2Model, SiglipVisionModel
 
 from benchmarks import datasets
 from benchmarks.variations import VARIATIONS
+from drawn_meals import DRAWN, draw_meal, food_map, learn_drawn
 from foodseg.formats.masks import decode_mask
 from foodseg.formats.photos import decode_photo
 from foodseg.nutrition.builtin import builtin_foods
@@ -25,10 +26,9 @@ from foodseg.vision.hardware import Hardware
 from foodseg.vision.prediction import UNIDENTIFIED, Example, Food
 from foodseg.vision.regions import resized
 from foodseg.vision.weights import DINO, SIGLIP, weights_folder
-from support import FOODS, SHARED, draw_meal, read_csv
+from support import SHARED, read_csv
 
 LUNCH = SHARED / "lunch" / "train"
-DRAWN = [Food(number, food.name) for number, food in FOODS.items()]
 
 
 def listing(*names):
@@ -37,11 +37,6 @@ def listing(*names):
 
 def read(file):
     return np.asarray(decode_photo(file.read_bytes(), 1280).image)
-
-
-def food_map(prediction):
-    foods = np.array([0, *(item.food for item in prediction.items)])
-    return foods[prediction.item_map]
 
 
 @pytest.fixture(scope="module")
@@ -101,13 +96,6 @@ def test_a_photo_gives_the_same_result_alone_in_a_batch_and_again(everyday):
     assert alone.items == again.items
     assert np.array_equal(alone.item_map, again.item_map)
     assert (food_map(alone) == food_map(batched)).mean() > 0.99
-
-
-def learn_drawn(seeds, cache):
-    examples = [
-        Example(str(n), lambda n=n: draw_meal(n)[0], lambda n=n: draw_meal(n)[1]) for n in seeds
-    ]
-    return engine.fit(examples, cache, silent)
 
 
 def test_a_food_added_since_training_works_by_name(tmp_path):
@@ -242,21 +230,3 @@ def test_a_token_that_counts_twice_is_heard_like_two(precision):
     say = torch.tensor([[2.0] + [1.0] * 8]).log()
     heard = Hardware(torch.device("cpu"), precision).attention(heads, say)
     assert torch.allclose(heard, expected, atol=0.03)
-
-
-@pytest.mark.parametrize("trained", [False, True])
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_the_fastest_precision_agrees_with_float32_on_the_cpu(
-    device, trained, drawn_model, monkeypatch
-):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("needs a CUDA GPU")
-    photos, model = [draw_meal(n)[0] for n in (2, 3)], drawn_model if trained else None
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: device == "cuda")
-    fast = engine.predictor(DRAWN, model, silent).predict(photos)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setenv("FOODSEG_PRECISION", "float32")
-    for one, other in zip(
-        fast, engine.predictor(DRAWN, model, silent).predict(photos), strict=True
-    ):
-        assert (food_map(one) == food_map(other)).mean() > 0.99

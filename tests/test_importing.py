@@ -8,10 +8,11 @@ import pytest
 from PIL import Image
 
 import foodseg
+from drawn_meals import draw_meal
 from foodseg import FoodsegError
 from foodseg.study import browsing, food_lists, studies
 from foodseg.study.browsing import Moment, PhotoDetails, PhotoFilter
-from support import camera_tags, draw_meal, encoded, import_uploads
+from support import camera_tags, encoded, import_uploads
 
 PHOTO, MASK = draw_meal(0)
 

@@ -14,6 +14,7 @@ import foodseg
 from browsing_steps import choose, go_to, press
 from desk_steps import PEAS as ON_THE_PEAS
 from desk_steps import Reviewer
+from drawn_meals import draw_meal
 from foodseg import FoodsegError
 from foodseg.formats import asa24
 from foodseg.nutrition.builtin import builtin_codes, builtin_entries
@@ -25,15 +26,7 @@ from foodseg.study.intake.days import read_intake
 from foodseg.study.intake.exhibits import IntakeView
 from foodseg.study.revising import save_edit
 from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
-from support import (
-    analyse_unlabelled_meals,
-    draw_meal,
-    draw_study,
-    encoded,
-    named_mask,
-    read_csv,
-    run_foodseg,
-)
+from support import analyse_unlabelled_meals, draw_study, encoded, named_mask, read_csv, run_foodseg
 
 A_PEA_PORTION = builtin_entries()[builtin_codes()["peas"]]
 

@@ -9,6 +9,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC
 
+from drawn_meals import draw_meal
 from foodseg.vision.engines.multilevel.classifier import Channel, Classifier
 from foodseg.vision.engines.multilevel.fractals import box_dimensions, packed
 from foodseg.vision.engines.multilevel.global_features import GLOBAL, GlobalFeatures
@@ -16,7 +17,6 @@ from foodseg.vision.engines.multilevel.local_features import LOCAL, find_points
 from foodseg.vision.engines.multilevel.saliency import find_salient
 from foodseg.vision.engines.multilevel.vocabulary import BRANCHES, Vocabulary
 from foodseg.vision.engines.multilevel.voting import Hypothesis, iterate
-from support import draw_meal
 
 
 def test_box_counting_finds_the_dimensions_of_known_fractals():

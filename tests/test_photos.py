@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from drawn_meals import draw_meal
 from foodseg import FoodsegError
 from foodseg.formats.masks import decode_mask, encode_mask
 from foodseg.formats.photos import decode_photo, encode_jpeg
-from support import AS_STORED, camera_tags, draw_meal, encoded
+from support import AS_STORED, camera_tags, encoded
 
 PHOTO, MASK = draw_meal(0)
 

@@ -8,12 +8,12 @@ import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
+from drawn_meals import draw_meal
 from foodseg.formats.marker_sheet import marker_pdf
 from foodseg.nutrition.portion_model import Plate, PortionModel, Sighting, learn_portions
 from foodseg.study.intake.estimating import marker_scale
 from foodseg.vision.marker import find_marker, white_balanced
 from foodseg.vision.measuring import even_scale, extent_of
-from support import draw_meal
 
 DOTS = 4  # a millimetre of the table
 DISC_MM = 50  # radius

@@ -2,9 +2,10 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing_steps import go_to, press
+from drawn_meals import draw_meal
 from foodseg.errors import DeniedError
 from foodseg.study import presenting
-from support import draw_meal, encoded
+from support import encoded
 
 
 def test_only_a_public_study_is_presented_and_first_what_the_model_has_not_seen(trained):

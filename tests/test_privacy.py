@@ -12,6 +12,7 @@ import foodseg
 from app import PAGES
 from browsing_steps import choose, go_to, press
 from desk_steps import Reviewer
+from drawn_meals import draw_meal
 from foodseg import FoodsegError
 from foodseg.store import files
 from foodseg.store.database import reading
@@ -22,7 +23,7 @@ from foodseg.study.browsing import PhotoDetails
 from people import add_people, sign_in
 from review_steps import review
 from servers import SERVE, serving
-from support import ROOT, draw_meal, encoded, import_uploads, run_foodseg, wait_until
+from support import ROOT, encoded, import_uploads, run_foodseg, wait_until
 
 CORNER = privacy.Box(left=0, top=0, right=0.25, bottom=0.25)
 

@@ -17,6 +17,7 @@ from playwright.sync_api import expect
 
 import foodseg
 from browsing_steps import press
+from drawn_meals import draw_meal
 from foodseg import FoodsegError
 from foodseg.formats.dates import Moment
 from foodseg.formats.food_lists import read_food_list
@@ -32,15 +33,7 @@ from foodseg.study.browsing import PhotoDetails
 from foodseg.study.exporting import FORMATS
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.study.importing import import_plan
-from support import (
-    AS_STORED,
-    camera_tags,
-    draw_meal,
-    encoded,
-    import_uploads,
-    named_mask,
-    run_foodseg,
-)
+from support import AS_STORED, camera_tags, encoded, import_uploads, named_mask, run_foodseg
 
 PHOTO, MASK = draw_meal(0)
 CLASSES = "classes.csv", b"id,name\n1,peas\n2,carrots"

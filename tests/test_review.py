@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import foodseg
+from drawn_meals import draw_meal
 from foodseg import FoodsegError
 from foodseg.study import browsing, crops, desk, food_lists, food_search, model_choice, review_queue
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.revising import save_edit
 from foodseg.study.studies import delete_study, study_names, summarise
 from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
-from support import draw_meal, draw_study, encoded, import_uploads, named_mask
+from support import draw_study, encoded, import_uploads, named_mask
 
 
 def foods(meal=1, reviewer="Ann"):

@@ -8,17 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
+from drawn_meals import draw_meal
 from foodseg.vision.edges import snap_to_edges, upsample
 from foodseg.vision.graphs import Cues, pixel_graph
-from foodseg.vision.multigrid import Problem, lowest_modes, solved_together
+from foodseg.vision.multigrid import lowest_modes
 from foodseg.vision.regions import enlarge, resized
 from foodseg.vision.spectral import biased_cut, normalized_cuts, smallest_eigenvectors
-from support import draw_meal
+from small_graphs import MILD, small_meal
 
 CPU = torch.device("cpu")
-MILD = Cues(
-    median=3, blur=0.5, lightness=0.5, colour=6, distance=4, contour=6, alpha=0.1, radius=1.5
-)
 
 
 def planted_graph(sizes, seed):
@@ -64,10 +62,6 @@ def test_enlarging_smooths_stairs_and_invents_no_label():
     assert (smooth != disc(400)).sum() < 0.7 * (stairs != disc(400)).sum()
 
 
-def small_meal(seed=0):
-    return resized(draw_meal(seed)[0], 42, 56)
-
-
 def dense(graph):
     return graph.times(torch.eye(len(graph.degrees))).double().numpy()
 
@@ -105,29 +99,6 @@ def test_the_pixel_eigensolver_agrees_with_a_dense_one(steps):
     assert int(graph.superpixels().max()) < len(weights) / 4
     assert values.numpy() == pytest.approx(expected, rel=0.05, abs=1e-5)
     assert np.square(basis.T @ degrees @ vectors.numpy()).sum() / 12 > 0.98
-
-
-def unlike_graphs(device):
-    """Of several sizes; the last is small enough to be solved densely."""
-    cues, inside = replace(MILD, steps=(1, 2, 4)), np.hypot(*np.ogrid[-21:21, -28:28]) < 22
-    return [
-        pixel_graph(small_meal(0), cues, device, inside),
-        pixel_graph(resized(draw_meal(1)[0], 48, 64), cues, device),
-        pixel_graph(small_meal(2), cues, device),
-        pixel_graph(resized(draw_meal(3)[0], 12, 16), cues, device),
-    ]
-
-
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_graphs_solved_in_a_batch_give_what_each_gives_alone_on_the_cpu(device):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("needs a CUDA GPU")
-    graphs, counts = unlike_graphs(CPU), [12, 12, 5, 12]
-    together = solved_together(list(map(Problem.of, unlike_graphs(torch.device(device)), counts)))
-    for graph, ours, alone in zip(graphs, together, lowest_modes(graphs, counts), strict=True):
-        assert ours[0].cpu() == pytest.approx(alone[0], rel=0.02, abs=1e-5)
-        overlaps = ours[1].cpu().T @ (graph.degrees * alone[1])
-        assert overlaps.square().sum() / len(overlaps) == pytest.approx(1, abs=0.01)
 
 
 def test_the_biased_cut_with_every_eigenvector_solves_its_linear_system():

@@ -8,12 +8,13 @@ import pytest
 from PIL import Image
 
 import foodseg
+from drawn_meals import draw_meal
 from foodseg import FoodsegError
 from foodseg.study import browsing, food_lists, studies
 from foodseg.study.accuracy.evaluation import latest_evaluation
 from foodseg.study.browsing import PhotoDetails, PhotoFilter
 from foodseg.study.food_lists import StudyFood
-from support import camera_tags, draw_meal, encoded, named_mask, read_csv
+from support import camera_tags, encoded, named_mask, read_csv
 
 
 def found(**wanted):

@@ -15,8 +15,8 @@ import numpy as np
 import torch
 
 from benchmarks import datasets
-from benchmarks.measuring import report, report_machine
 from benchmarks.peers import deeplab, sam
+from benchmarks.reporting import report, report_machine
 from foodseg.progress import silent
 from foodseg.vision.engines.fusion import engine
 from foodseg.vision.hardware import Hardware

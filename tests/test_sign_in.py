@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from sqlalchemy import select
 
 from app import PAGES
-from browsing_steps import go_to, press
+from browsing_steps import go_to, press, wait_until_drawn
 from desk_steps import Reviewer
 from foodseg import FoodsegError
 from foodseg.errors import DeniedError, SignedOutError
@@ -185,8 +185,11 @@ def test_from_no_accounts_to_a_team_whose_edits_outlast_a_sign_in(unreviewed, ne
     sign_in(rita, "Rita")
     expect(reviewer.button("Flag")).to_have_attribute("aria-pressed", "true")
     assert [each["author"] for each in desk.history("s", 1, False)] == ["Rita"]
-    go_to(rita, "Gallery")
+    # Any request ends the sign-in, so no request of the desk's may be under way.
+    rita.goto(f"{url}/?study=s")
+    expect(rita.get_by_role("heading", name="Gallery")).to_be_visible()
     expect(rita.get_by_text("6 photos")).to_be_visible()
+    wait_until_drawn(rita)
     team.set_disabled("Rita", True)
     go_to(rita, "Queue")
     expect(rita.get_by_role("heading", name="Sign in")).to_be_visible()

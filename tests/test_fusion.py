@@ -8,7 +8,7 @@ import skimage.data
 import torch
 from PIL import Image
 from safetensors.torch import load, save
-from transformers import Dinov2Model, SiglipVisionModel
+from transformers import AutoTokenizer, Dinov2Model, SiglipTextModel, SiglipVisionModel
 
 from benchmarks import datasets
 from benchmarks.variations import VARIATIONS
@@ -22,6 +22,7 @@ from foodseg.vision.backbones.loading import load_frozen
 from foodseg.vision.backbones.patches import standardised
 from foodseg.vision.backbones.siglip import SiglipImages
 from foodseg.vision.engines.fusion import engine
+from foodseg.vision.engines.fusion.phrases import text_model
 from foodseg.vision.hardware import Hardware
 from foodseg.vision.prediction import UNIDENTIFIED, Example, Food
 from foodseg.vision.regions import resized
@@ -220,6 +221,18 @@ def test_our_networks_give_what_the_transformers_library_does():
         2 * pixels(12, 16, 16) - 1, interpolate_pos_encoding=True
     )
     assert torch.cosine_similarity(whole, theirs.pooler_output) > 0.9999
+
+
+def test_our_text_model_gives_what_the_transformers_library_does():
+    sentences, folder = (
+        ["peas", "一盘米饭", " crème  brûlée. ", "", "rice " * 99],
+        weights_folder(SIGLIP),
+    )
+    words = AutoTokenizer.from_pretrained(folder)(
+        sentences, padding="max_length", max_length=64, truncation=True, return_tensors="pt"
+    )
+    theirs = load_frozen(SiglipTextModel, folder)(words["input_ids"]).pooler_output
+    assert torch.cosine_similarity(text_model().vectors(sentences), theirs).min() > 0.99999
 
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16", "int8"])

@@ -33,9 +33,7 @@ class SiglipImages:
             self._embedding = weights.affine("embeddings.patch_embedding")
             positions = weights["embeddings.position_embedding.weight"]
             self._positions = lru_cache(32)(partial(positions_for, positions))
-            self._blocks = [
-                _block(weights.within(f"encoder.layers.{n}"), hardware) for n in range(_LAYERS)
-            ]
+            self._blocks = blocks_of(weights, hardware)
             self._norm = weights.affine("post_layernorm")
             head = weights.within("head")
             weight, bias = head["attention.in_proj_weight"], head["attention.in_proj_bias"]
@@ -80,6 +78,11 @@ class SiglipImages:
         for block in self._blocks:
             tokens = block(tokens)
         return F.linear(normalised(tokens, self._norm), *self._keys_and_values)
+
+
+def blocks_of(weights: Weights, hardware: Hardware) -> list[Block]:
+    """Its models of images and of text have the same layers."""
+    return [_block(weights.within(f"encoder.layers.{n}"), hardware) for n in range(_LAYERS)]
 
 
 def _block(weights: Weights, hardware: Hardware) -> Block:

@@ -1,4 +1,4 @@
-"""The layers of a vision transformer, for inference alone.
+"""The layers of a transformer, for inference alone.
 
 Importing the transformers library takes longer than analysing a photo; tests compare the two.
 """

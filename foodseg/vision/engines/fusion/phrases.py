@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import platformdirs
 import torch
@@ -16,10 +15,8 @@ from torch.nn import functional as F
 from foodseg.formats.output_folders import write_whole
 from foodseg.locations import BUNDLE
 from foodseg.progress import Progress, tracked
+from foodseg.vision.backbones.sentences import SiglipSentences
 from foodseg.vision.weights import SIGLIP, read_card, weights_folder
-
-if TYPE_CHECKING:
-    from foodseg.vision.backbones.sentences import SiglipSentences
 
 TEMPLATES = ("{}", "a photo of {}.", "{} on a plate")
 _CHINESE_TEMPLATES = ("{}", "一张{}的照片。", "一盘{}")
@@ -84,9 +81,7 @@ def compute_vectors(phrases: Sequence[str], progress: Progress) -> dict[str, Ten
 
 
 @cache
-def text_model() -> "SiglipSentences":
-    from foodseg.vision.backbones.sentences import SiglipSentences  # slow to import
-
+def text_model() -> SiglipSentences:
     return SiglipSentences(weights_folder(SIGLIP))
 
 

@@ -13,7 +13,7 @@ import foodseg
 import postgres
 from foodseg.store.database import scrub
 from foodseg.study import jobs
-from servers import SERVE, serving
+from servers import serving_forked
 from support import CHROMIUM, SHARED, analyse_unlabelled_meals, draw_study
 
 settings.register_profile(
@@ -45,7 +45,7 @@ def pytest_runtest_setup(item):
 def own_cache(tmp_path_factory):
     """Share the downloaded models with the user, and nothing else."""
     os.environ["HF_HUB_CACHE"] = hub.HF_HUB_CACHE
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["XDG_CACHE_HOME"] = str(shared_folder(tmp_path_factory) / "cache")
 
 
 @pytest.fixture(scope="session")
@@ -93,12 +93,14 @@ def folder(tmp_path):
     return draw_study(tmp_path / "given", 3)
 
 
+def shared_folder(tmp_path_factory):
+    root = tmp_path_factory.getbasetemp()
+    return root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+
 def built_once(tmp_path_factory, build):
     """A folder that every test process shares, with a data folder in it."""
-    root = tmp_path_factory.getbasetemp()
-    place = (
-        root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
-    ) / f"shared-{build.__name__}"
+    place = shared_folder(tmp_path_factory) / f"shared-{build.__name__}"
     with FileLock(f"{place}.lock"), pytest.MonkeyPatch.context() as patch:
         if not place.exists():
             patch.setenv("FOODSEG_HOME", str(place / "home"))
@@ -130,9 +132,10 @@ def trained(trained_home, home):
 @pytest.fixture(scope="module")
 def browser():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    camera = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=[*quiet, "--use-fake-device-for-media-stream"]
+            executable_path=CHROMIUM, args=[*quiet, *camera, "--disable-gpu"]
         )
 
 
@@ -164,8 +167,8 @@ def tab(new_tab):
 
 @pytest.fixture
 def url():
-    with serving(*SERVE) as server:
-        yield server.url
+    with serving_forked() as url:
+        yield url
 
 
 @pytest.fixture(scope="session")
@@ -173,9 +176,11 @@ def unreviewed_home(tmp_path_factory):
     """The study `s`: meals 0 to 5 without their masks, analysed from the foods' names."""
 
     def unreviewed(place):
+        patch.setenv("FOODSEG_PRECISION", "float32")  # int8 can miss a drawn heap
         analyse_unlabelled_meals(place / "given")
 
-    return built_once(tmp_path_factory, unreviewed) / "home"
+    with pytest.MonkeyPatch.context() as patch:
+        return built_once(tmp_path_factory, unreviewed) / "home"
 
 
 @pytest.fixture

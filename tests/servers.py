@@ -1,5 +1,6 @@
 """Run the dashboard as a user does."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -7,15 +8,20 @@ import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from foodseg import cli
 from support import free_port, wait_until
 
 SERVE = sys.executable, "-m", "foodseg", "serve", "--port"
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    ["foodseg.ui.server", "foodseg.vision.clicks", "pandas", "plotly.express"]
+)
 
 
 @dataclass
 class Server:
-    process: subprocess.Popen
+    process: subprocess.Popen | multiprocessing.Process
     url: str
 
     def status(self, path="/_stcore/health", **headers):
@@ -39,3 +45,27 @@ def serving(*command, cwd=None, port=None, **environment):
             yield server
         finally:
             process.terminate()
+
+
+@contextmanager
+def serving_forked():
+    """`foodseg serve`, in a copy of a process that has spent ten seconds on its imports."""
+    port, environment = free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    server = Server(
+        _FORKS.Process(target=_serve, args=(port, environment)), f"http://127.0.0.1:{port}"
+    )
+    server.process.start()
+    try:
+        wait_until(lambda: server.status() == 200 or not server.process.is_alive())
+        assert server.process.is_alive()
+        yield server.url
+    finally:
+        server.process.terminate()
+        server.process.join()
+
+
+def _serve(port, environment):
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv = ["foodseg", "serve", "--port", str(port)]
+    cli.main()

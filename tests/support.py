@@ -21,7 +21,8 @@ from foodseg.study.importing import import_plan
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
-_BROWSERS = os.environ.get("FOODSEG_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"
+_NAMED = os.environ.get("FOODSEG_TEST_BROWSER", "chromium-headless-shell")  # half Chromium's time
+_BROWSERS = _NAMED, "chromium", "chromium-browser", "google-chrome"
 CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
 
 # How a camera stores an upright scene under each EXIF orientation.

@@ -26,7 +26,7 @@ from foodseg.study.intake.days import read_intake
 from foodseg.study.intake.exhibits import IntakeView
 from foodseg.study.revising import save_edit
 from review_steps import BEANS, CARROTS, PEAS, edit_of, opened, review
-from support import analyse_unlabelled_meals, draw_study, encoded, named_mask, read_csv, run_foodseg
+from support import draw_study, encoded, named_mask, read_csv, run_foodseg
 
 A_PEA_PORTION = builtin_entries()[builtin_codes()["peas"]]
 
@@ -109,9 +109,7 @@ def test_leftovers_are_matched_on_a_turned_plate_and_can_be_corrected(unreviewed
 
 
 @pytest.mark.store
-def test_items_sum_to_totals_and_what_is_unknown_stays_empty(tmp_path, monkeypatch):
-    monkeypatch.setenv("FOODSEG_PRECISION", "float32")  # int8 can miss a drawn heap
-    analyse_unlabelled_meals(tmp_path / "given")
+def test_items_sum_to_totals_and_what_is_unknown_stays_empty(unreviewed, tmp_path):
     food_lists.edit_foods("s", [food_lists.StudyFood(BEANS, "=beans", "")])
     put_on(4, 1, "dinner")
     put_on(3, 4, "lunch", "007")

@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from foodseg.vision.batches import by_kind
-from foodseg.vision.regions import resized
+from foodseg.vision.batches import as_pixels, by_kind
 
 
 def standardised(pixels: Tensor) -> Tensor:
@@ -47,8 +46,7 @@ def map_patches(
 
     def encoded(alike: list[np.ndarray]) -> Iterable[Tensor]:
         rows, columns = grid_of(alike[0])
-        batch = np.stack([resized(each, rows * patch_size, columns * patch_size) for each in alike])
-        tokens = encode(torch.from_numpy(batch).to(device).permute(0, 3, 1, 2) / 255)
+        tokens = encode(as_pixels(alike, rows * patch_size, columns * patch_size, device))
         return tokens.unflatten(1, (rows, columns))
 
     return by_kind(photos, grid_of, encoded)

@@ -1,7 +1,6 @@
 """From beliefs to items. Maps are drawn on the device, a batch at a time, and then grouped."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +11,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from foodseg.vision.backbones.dino import LAYER_WIDTH
+from foodseg.vision.batches import as_arrays, as_pixels, on_host
+from foodseg.vision.confidence import Correction
 from foodseg.vision.edges import snap_to_edges
 from foodseg.vision.engines.fusion.belief import Belief, by_cell
 from foodseg.vision.items import item_masks, named_item
@@ -35,21 +36,20 @@ def to_predictions(
     features: Tensor,
     numbers: Sequence[int],
     threshold: float,
+    correction: Correction,
 ) -> list[Prediction]:
     """`photos` are of one working size, and `numbers` those of the beliefs' listed foods."""
     parts = (*_drawn(beliefs, photos), features[..., -LAYER_WIDTH:])
-    maps = map(_Maps._make, zip(*(part.cpu().numpy() for part in parts), strict=True))
-    if features.device.type == "cpu":
-        return [_grouped(each, numbers, threshold) for each in maps]
-    with ThreadPoolExecutor() as threads:  # OpenCV and NumPy let other threads run
-        return list(threads.map(lambda each: _grouped(each, numbers, threshold), maps))
+    maps = map(_Maps._make, zip(*as_arrays(parts), strict=True))
+    return on_host(
+        lambda each: correction.applied(_grouped(each, numbers, threshold)), maps, features.device
+    )
 
 
 def _drawn(beliefs: Belief, photos: Sequence[np.ndarray]) -> Iterable[Tensor]:
     def guide(reduction: int) -> Tensor:
         height, width = (max(side // reduction, 1) for side in photos[0].shape[:2])
-        pixels = torch.from_numpy(np.stack([resized(photo, height, width) for photo in photos]))
-        return pixels.to(beliefs.food.device).permute(0, 3, 1, 2).contiguous().float().div_(255)
+        return as_pixels(photos, height, width, beliefs.food.device)
 
     whole, half, quarter, eighth = map(guide, (1, 2, 4, 8))
     names = _spread_outwards(beliefs.names.permute(0, 3, 1, 2))

@@ -12,7 +12,7 @@ from torch import Tensor
 from foodseg.progress import Progress
 from foodseg.vision.backbones.dino import LAYER_WIDTH, Dino
 from foodseg.vision.backbones.siglip import SiglipImages
-from foodseg.vision.batches import by_kind
+from foodseg.vision.batches import by_kind, on_host
 from foodseg.vision.confidence import Correction
 from foodseg.vision.engines.fusion.belief import Belief
 from foodseg.vision.engines.fusion.by_example import ExampleFinder, Recognition
@@ -95,7 +95,8 @@ class Fusion:
         return self._hardware.settings(DINO, SIGLIP)
 
     def predict(self, photos: Sequence[np.ndarray]) -> list[Prediction]:
-        return by_kind(list(map(brightened, photos)), np.shape, self._predict_alike)
+        lit = on_host(brightened, photos, self._hardware.device)
+        return by_kind(lit, np.shape, self._predict_alike)
 
     def explain(self, photo: np.ndarray) -> FusionWorkings:
         whole, closer = self._views([brightened(photo)])
@@ -136,9 +137,11 @@ class Fusion:
         return views
 
     def _draw(self, view: _View, threshold: float) -> list[Prediction]:
-        photos = list(map(working_size, view.photos))
-        drawn = to_predictions(view.beliefs, photos, view.features, self._numbers, threshold)
-        return list(map((BY_EXAMPLE if self._by_example else BY_NAME).applied, drawn))
+        photos = on_host(working_size, view.photos, self._hardware.device)
+        correction = BY_EXAMPLE if self._by_example else BY_NAME
+        return to_predictions(
+            view.beliefs, photos, view.features, self._numbers, threshold, correction
+        )
 
     def _look(self, photos: list[np.ndarray]) -> _View:
         features = torch.stack(self._dino.features(photos, self._spotter and self._spotter.focus))

@@ -4,6 +4,7 @@ from datetime import date, datetime, time
 
 import openpyxl
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,6 +52,23 @@ def test_a_workbook_is_read_with_its_numbers_dates_and_merged_cells():
     entry, below = Manifest(buffer.getvalue(), "manifest.xlsx").entries.values()
     assert entry.details.participant == below.details.participant == "7"
     assert entry.details.taken == Moment(date(2027, 3, 4), time(8))
+
+
+@pytest.mark.parametrize(
+    ("shape", "shown"),
+    [("000", "007"), ('"P-"000', "P-007"), (r"\P00", "P07"), ("0.00", "7"), ('00" g"', "7")],
+)
+def test_a_number_that_a_workbook_shows_as_a_code_is_that_code(shape, shown):
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as workbook:
+        workbook.add_worksheet("empty")
+        workbook.add_chartsheet().set_chart(chart := workbook.add_chart({"type": "bar"}))
+        chart.add_series({"values": "=photos!C3:C4"})
+        sheet = workbook.add_worksheet("photos")
+        sheet.write_column("B2", ["Photo", "a.jpg", "b.jpg", "c.jpg"])
+        sheet.write_column("C2", ["Participant", 7], workbook.add_format({"num_format": shape}))
+        sheet.write_column("C4", [7, "08"])
+    entries = Manifest(buffer.getvalue(), "manifest.xlsx").entries.values()
+    assert [entry.details.participant for entry in entries] == [shown, "7", "08"]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from foodseg import names
 from foodseg.errors import FoodsegError
+from foodseg.formats.padded_codes import padded_codes
 from foodseg.formats.sources import check_expansion
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
@@ -210,21 +211,25 @@ def _sheets(data: bytes, file: str) -> list[Cells]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         merges = not file.lower().endswith(".ods")  # which calamine cannot report
         return [
-            _sheet_cells(workbook.get_sheet_by_name(name, load_merged_cells=merges))
+            _sheet_cells(workbook.get_sheet_by_name(name, load_merged_cells=merges), data)
             for name in workbook.sheet_names
         ]
     except FoodsegError as error:
         raise FoodsegError(f"{file}: {error}") from None
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile, KeyError, TypeError, ValueError):
         raise FoodsegError(f"{file} is not a readable workbook.") from None
 
 
-def _sheet_cells(sheet: CalamineSheet) -> Cells:
+def _sheet_cells(sheet: CalamineSheet, workbook: bytes) -> Cells:
     """A cell that is merged downwards, such as a participant's code, counts in each row."""
     rows, columns = (last + 1 for last in sheet.end or (0, 0))
     if rows * columns > _MOST_CELLS:
         raise FoodsegError(f"It has more than {_MOST_CELLS:,} cells; look for a stray one far out.")
     cells = [[_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    for line, column, code in (
+        padded_codes(workbook, sheet.name, rows, columns) if sheet.end else ()
+    ):
+        cells[line][column] = code
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in cells[top + 1 : bottom + 1]:
             row[column : column + 1] = cells[top][column : column + 1]

@@ -10,6 +10,7 @@ from foodseg.study.access.rights import INVESTIGATOR
 from foodseg.study.intake import exporting
 from foodseg.study.intake.days import read_intake
 from foodseg.study.intake.exhibits import IntakeView
+from foodseg.study.intake.meals import BLINDED
 from foodseg.ui import frame
 from foodseg.ui.accuracy.widgets import show
 from foodseg.ui.messages import link_to, progress_shown, stop_with
@@ -46,6 +47,8 @@ with header.popover(
                 on_click="ignore",
                 width="stretch",
             )
+if not intake.days and BLINDED in intake.left_out:
+    stop_with("The accepted meals are hidden until their second review.", "review", "Review meals")
 if not intake.days:
     whose = "this participant has" if who else "there are"
     stop_with(

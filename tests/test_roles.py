@@ -265,6 +265,10 @@ def test_another_studys_photos_names_and_tables_are_out_of_reach(trained, tmp_pa
 
 @pytest.mark.store
 def test_edits_bear_the_accounts_name_and_the_first_review_is_hidden_from_the_second(unreviewed):
+    def shown_as(food):
+        wanted = browsing.PhotoFilter(food=food)
+        return 1 in {photo.id for photo in browsing.photo_page("s", wanted, 0, 20)}
+
     add_people("s", Ann="reviewer", Bob="reviewer")
     review_queue.set_double_share("s", 100)
     with acting_as("Ann"):
@@ -272,6 +276,7 @@ def test_edits_bear_the_accounts_name_and_the_first_review_is_hidden_from_the_se
             review(1, "Bob")
         review(1, "Ann", rename={2: 4}, accepted=True)
         assert desk.history("s", 1, False)[0]["author"] == "Ann"
+        assert (shown_as("peas"), len(days.read_intake("s").rows)) == (False, 2)
     with acting_as("Bob"):
         assert opened(1, "Ann")["second"]
         assert "peas" in {item.mark.name for item in browsing.find_photo("s", "1").items}
@@ -279,8 +284,11 @@ def test_edits_bear_the_accounts_name_and_the_first_review_is_hidden_from_the_se
         for peek in (desk.history, at_the_desk.meal_amounts):
             with pytest.raises(DeniedError, match="blind"):
                 peek("s", 1, False)
+        assert (shown_as("peas"), days.read_intake("s").rows) == (True, [])
+        assert "1 meal awaiting a blind second review" in days.read_intake("s").basis()
         review(1, "Bob", accepted=True)
         assert desk.history("s", 1, False)
+        assert (shown_as("peas"), len(days.read_intake("s").rows)) == (False, 2)
 
 
 @pytest.mark.store

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app import PAGES
-from browsing_steps import go_to
+from browsing_steps import go_to, wait_until_drawn
 from people import add_people
 from servers import serving
 from support import ROOT, run_foodseg, run_python
@@ -74,7 +74,5 @@ def test_the_wheel_adds_one_name_and_serves_every_page_outside_the_checkout(
                 go_to(tab, title)
                 heading = {"start": "s", "review": "meal0.jpg"}.get(file, title)
                 expect(tab.get_by_role("heading", name=heading, level=1)).to_be_visible()
-                expect(tab.get_by_test_id("stApp")).to_have_attribute(
-                    "data-test-script-state", "notRunning"
-                )
+                wait_until_drawn(tab)
                 expect(tab.get_by_test_id("stException")).to_have_count(0)

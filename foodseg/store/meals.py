@@ -84,11 +84,17 @@ class Queue:
             Meal.assignee.is_(None), case((STARTED, self._by_me(second=False)), else_=True)
         )
         first = and_(or_(Meal.assignee.in_(self._me), anyones), or_(READY, STARTED))
+        return case((self._mine_to_second, ~SECOND_DONE), else_=and_(self.unfinished, first))
+
+    @property
+    def awaiting_my_second(self) -> Select[Any]:
+        return self._meals(Meal.id).where(self._mine_to_second, ~SECOND_DONE).correlate(None)
+
+    @property
+    def _mine_to_second(self) -> ColumnElement[bool]:
+        """`blind`, after a quicker test that rules out most meals."""
         seconded = Meal.id.in_(self._meals_of(Photo.second_review.is_not(None)))
-        return case(
-            (and_(or_(self.double, seconded), self.blind), ~SECOND_DONE),
-            else_=and_(self.unfinished, first),
-        )
+        return and_(or_(self.double, seconded), self.blind)
 
     @property
     def unfinished(self) -> ColumnElement[bool]:

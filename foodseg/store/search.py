@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Select, and_, func, select, tuple_
+from sqlalchemy import ColumnElement, Select, and_, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from foodseg import names
@@ -24,6 +24,7 @@ class PhotoFilter:
     food: str | None = None
     confidence: tuple[float, float] | None = None  # lowest and highest, 0..1
     least_sure_first: bool = False
+    blinded_meals: Select[Any] | None = None  # these match as if nobody had reviewed them
 
 
 def count_matches(session: Session, study_id: int, wanted: PhotoFilter) -> int:
@@ -84,11 +85,12 @@ def _matching(study_id: int, wanted: PhotoFilter) -> Select[Any]:
         query = query.join(Meal, Meal.id == Photo.meal_id).where(*of_meal)
     if of_item:
         predicted = select(Prediction.photo_id, Prediction.run_id).join(Item).where(*of_item)
-        matches = and_(
-            Photo.review.is_(None), tuple_(Photo.id, Photo.run_id).in_(predicted.correlate(None))
-        )
+        unreviewed: ColumnElement[bool] = Photo.review.is_(None)
+        if wanted.blinded_meals is not None:
+            unreviewed |= Photo.meal_id.in_(wanted.blinded_meals)
+        matches = and_(unreviewed, tuple_(Photo.id, Photo.run_id).in_(predicted.correlate(None)))
         if not wanted.confidence:  # a reviewed photo has the reviewer's foods, and no confidence
             labelled = select(Label.photo_id).where(Label.food == number.scalar_subquery())
-            matches |= and_(Photo.review.is_not(None), Photo.id.in_(labelled))
+            matches |= and_(~unreviewed, Photo.id.in_(labelled))
         query = query.where(matches)
     return query

@@ -1,6 +1,9 @@
 """Look through a study's photos, correct their details, and delete them."""
 
 import re
+from dataclasses import replace
+
+from sqlalchemy.orm import Session
 
 from foodseg.errors import FoodsegError
 from foodseg.formats.dates import Moment
@@ -17,6 +20,7 @@ from foodseg.study.access.rights import (
     changing,
     study_for,
 )
+from foodseg.study.blinding import blinded_meals
 from foodseg.study.photo_views import PhotoView
 
 __all__ = ["PHASES", "Moment", "PhotoDetails", "PhotoFilter"]  # what pages build requests from
@@ -36,7 +40,7 @@ def participants(study: str) -> list[str]:
 
 def count_photos(study: str, wanted: PhotoFilter) -> int:
     with reading() as session:
-        return search.count_matches(session, study_for(session, study, VIEWER).id, wanted)
+        return search.count_matches(session, *_search_in(session, study, wanted))
 
 
 def photo_names(study: str, most: int) -> dict[int, str]:
@@ -48,12 +52,12 @@ def photo_names(study: str, most: int) -> dict[int, str]:
 def neighbours(study: str, wanted: PhotoFilter, photo_id: int) -> tuple[int | None, int | None]:
     """The matching photos before and after this one."""
     with reading() as session:
-        return search.neighbours(session, study_for(session, study, VIEWER).id, wanted, photo_id)
+        return search.neighbours(session, *_search_in(session, study, wanted), photo_id)
 
 
 def photo_page(study: str, wanted: PhotoFilter, start: int, count: int) -> list[PhotoView]:
     with reading() as session:
-        study_id = study_for(session, study, VIEWER).id
+        study_id, wanted = _search_in(session, study, wanted)
         name_of = food_names(session, study_id)
         ids = search.matching_ids(session, study_id, wanted, start, count)
         return [PhotoView(session, photos.get_photo(session, study_id, i), name_of) for i in ids]
@@ -90,3 +94,8 @@ def delete_photo(study: str, photo_id: int) -> None:
         photos.drop_if_unused(session, photo.meal_id, photo.meal.participant_id)
         discarding.discard_unused_images(session)
     discarding.purge()
+
+
+def _search_in(session: Session, study: str, wanted: PhotoFilter) -> tuple[int, PhotoFilter]:
+    row = study_for(session, study, VIEWER)
+    return row.id, replace(wanted, blinded_meals=blinded_meals(session, row))

@@ -20,6 +20,7 @@ from foodseg.study.access.rights import (
     changing,
     study_for,
 )
+from foodseg.study.blinding import blinded_meals
 from foodseg.study.hints import apply_hints
 from foodseg.study.intake.estimating import Estimator
 from foodseg.study.intake.photos import PhotoFoods, photo_foods
@@ -31,6 +32,7 @@ UNREVIEWED, UNANALYSED, UNUSABLE = (
     "not analysed",
     "without a usable photo before eating",
 )
+BLINDED = "awaiting a blind second review"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,11 @@ def meal_intakes(
         theirs = [] if participant is None else [of_participant(row.id, participant)]
         estimator, meals = Estimator.of(session, row), amounts.photo_bases(session, row.id, *theirs)
         stored = amounts.stored_amounts(session, row.id, *theirs)
-    reasons = {meal_id: _why_not(photos, unreviewed) for meal_id, photos in meals.items()}
+        blinded = blinded_meals(session, row)
+        hidden = set() if blinded is None else set(session.scalars(blinded.where(*theirs)))
+    reasons = {
+        n: BLINDED if n in hidden else _why_not(photos, unreviewed) for n, photos in meals.items()
+    }
     stamp = _settings_stamp(estimator)
     stale = [
         n

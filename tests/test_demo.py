@@ -51,6 +51,7 @@ def test_from_an_empty_install_through_the_demo_to_a_review_its_accuracy_and_an_
     expect(tab.get_by_text("says nothing of accuracy on real ones")).to_be_visible()
     assert foodseg.evaluate("demo").miou > 70
     go_to(tab, "Intake")
+    expect(tab.get_by_test_id("stMetric").filter(has_text="HEI")).to_contain_text("15 of 16 days")
     press(tab, "Export")
     with tab.expect_download() as download:
         press(tab, "Totals as csv")

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from foodseg import names
 from foodseg.errors import FoodsegError, Problem
+from foodseg.formats.food_tables import read_food_tables
 from foodseg.formats.sources import from_disk
-from foodseg.locations import data_folder
+from foodseg.locations import BUNDLE, data_folder
 from foodseg.progress import Progress, silent, tracked
 from foodseg.store.database import reading, writing
 from foodseg.store.photos import photo_files
@@ -22,6 +23,8 @@ from foodseg.study.demo.drawn_folder import write_drawn
 from foodseg.study.demo.foodseg103 import write_foodseg103
 from foodseg.study.import_plan import ImportOptions, Plan
 from foodseg.study.importing import import_folder, import_plan
+from foodseg.study.intake.matching import Option, confirm, food_matches
+from foodseg.study.intake.tables import import_nutrients
 from foodseg.study.presenting import set_public
 from foodseg.study.review_states import current_sheet
 from foodseg.study.revising import Edit, record
@@ -31,6 +34,7 @@ from foodseg.vision.drawn.meals import MARKER_MM
 DRAWN, FOODSEG103, FOLDER = "drawn", "FoodSeg103", "folder"
 NAMES = {DRAWN: "demo", FOODSEG103: "FoodSeg103", FOLDER: "demo"}
 _HOLD_OUT = 25  # per cent
+_FOOD_TABLE = BUNDLE / "db" / "demo-foods.csv"
 
 
 @dataclass
@@ -101,11 +105,25 @@ def _of_drawings(study: str, folder: Path, progress: Progress) -> DemoReport:
     write_drawn(folder, progress)
     import_folder(study, folder / "train", False, progress)
     if not studies.summarise(study).learned_from:
+        _give_food_groups(study)
         train(study, progress=progress)
     import_folder(study, folder / "test", False, progress)
     problems = analyze(study, progress=progress).problems
     _accept_true_masks(study, progress)
     return DemoReport(study, studies.summarise(study).photos, problems)
+
+
+def _give_food_groups(study: str) -> None:
+    """The built-in figures have none, which would leave diet quality empty."""
+    import_nutrients(_FOOD_TABLE, study)
+    (table,) = read_food_tables(from_disk(_FOOD_TABLE))
+    options = {entry.code: Option(table.source, entry.code, entry.name) for entry in table.entries}
+    choices = {
+        match.number: options.get(entry.code)
+        for match in food_matches(study)
+        if (entry := match.facts.entry) and not match.facts.confirmed
+    }
+    confirm(study, choices)
 
 
 def _learned_and_analysed(study: str, problems: list[Problem], progress: Progress) -> DemoReport:

@@ -14,19 +14,17 @@ import torch
 from benchmarks import datasets
 from benchmarks.reporting import report, report_machine
 from foodseg.progress import silent
-from foodseg.vision.engines import Predictor
+from foodseg.vision.engines import BATCH, Predictor
 from foodseg.vision.engines.fusion import engine
-
-BATCH = 32
 
 
 def measure(work: str, predictor: Predictor, folder: Path, rounds: int) -> None:
     """Each result is back on the host when `predict` returns, so there is nothing to wait for."""
-    examples = datasets.with_masks(folder)
+    examples, size = datasets.with_masks(folder), BATCH[predictor.settings["device"]]
     photos, speeds = [each.photo() for each in examples], []
     for _ in range(1 + rounds):
         began = time.perf_counter()
-        batches = (photos[n : n + BATCH] for n in range(0, len(photos), BATCH))
+        batches = (photos[n : n + size] for n in range(0, len(photos), size))
         predictions = [each for batch in batches for each in predictor.predict(batch)]
         speeds.append(round(len(photos) / (time.perf_counter() - began), 1))
     truths = (datasets.true_mask(folder, each.key) for each in examples)

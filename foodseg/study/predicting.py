@@ -13,13 +13,12 @@ from foodseg.errors import FoodsegError, Problem
 from foodseg.formats.photos import decode_photo
 from foodseg.progress import Progress
 from foodseg.store.foods import UNIDENTIFIED_NUMBER
-from foodseg.vision.engines import PHOTO_SIDE, Predictor
+from foodseg.vision.engines import BATCH, PHOTO_SIDE, Predictor
 from foodseg.vision.prediction import UNIDENTIFIED, Prediction
 from foodseg.vision.regions import enlarge
 
 T = TypeVar("T")
 R = TypeVar("R")
-_BATCH = {"cpu": 2, "cuda": 32}
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def predict_batches(
 
     `load` and `finish` run on other threads, and the next batch loads while this one is analysed.
     """
-    size = _BATCH[predictor.settings["device"]]
+    size = BATCH[predictor.settings["device"]]
     with ThreadPoolExecutor() as threads:
 
         def loading(start: int) -> list[tuple[T, Future[Picture]]]:

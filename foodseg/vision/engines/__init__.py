@@ -15,6 +15,7 @@ from foodseg.vision.stages import Workings
 
 DEFAULT_ENGINE = "fusion"
 PHOTO_SIDE = 1280  # no engine gains from a photo with a longer side than this
+BATCH = {"cpu": 2, "cuda": 32}  # photos; more would not stay in a processor's cache
 
 
 @dataclass(frozen=True)

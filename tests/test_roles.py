@@ -78,7 +78,7 @@ def actions(folder, out, me):
                 browsing.found_foods, browsing.participants, crops.borne_foods, jobs.activity,
                 explaining.ready_engines, food_lists.listed_foods, food_search.known_foods,
                 model_choice.choices, review_queue.sharing, studies.has_masks, studies.summarise,
-                studies.is_drawn, presenting.slides,
+                studies.count_analysed, studies.is_drawn, presenting.slides,
                 rights.own_role, sources.sources, agreement.agreement, portions.WeighedCheck.of,
                 days.read_intake, meals.meal_intakes, matching.food_matches, settings.read_settings,
                 review_queue.queued_meals, tables.releases, evaluation.latest_evaluation,

@@ -40,7 +40,6 @@ DONE = ~_some_photo(_is_open(Photo.review))
 SECOND_DONE = ~_some_photo(_is_open(Photo.second_review))
 STARTED = _some_photo(Photo.review.is_not(None))
 UNUSABLE = ~_some_photo(Photo.review.is_distinct_from("unusable"))
-READY = ~_some_photo(Photo.run_id.is_(None), ~HAS_TRUTH.correlate(Photo))  # to start a review from
 CLOCK = select(func.min(Photo.clock)).where(Photo.meal_id == Meal.id).scalar_subquery()
 CONFIDENCE = (
     select(func.min(Prediction.lowest_confidence))
@@ -80,11 +79,14 @@ class Queue:
             return Meal.id.in_(self._meals_of(Photo.flagged))
         if name != "waiting":
             return Meal.study_id == self._study.id
-        anyones = and_(
-            Meal.assignee.is_(None), case((STARTED, self._by_me(second=False)), else_=True)
+        mine, free = Meal.assignee.in_(self._me), Meal.assignee.is_(None)
+        # SQLite stops at the first WHEN that holds, but works out every part of a value.
+        return case(
+            (self._mine_to_second, ~SECOND_DONE),
+            (~self.unfinished, False),
+            (STARTED, or_(mine, and_(free, self._by_me(second=False)))),
+            else_=and_(or_(mine, free), ~self._unready),
         )
-        first = and_(or_(Meal.assignee.in_(self._me), anyones), or_(READY, STARTED))
-        return case((self._mine_to_second, ~SECOND_DONE), else_=and_(self.unfinished, first))
 
     @property
     def awaiting_my_second(self) -> Select[Any]:
@@ -95,6 +97,12 @@ class Queue:
         """`blind`, after a quicker test that rules out most meals."""
         seconded = Meal.id.in_(self._meals_of(Photo.second_review.is_not(None)))
         return and_(or_(self.double, seconded), self.blind)
+
+    @property
+    def _unready(self) -> ColumnElement[bool]:
+        """Some photo has nothing to start a review from."""
+        blank = and_(Photo.run_id.is_(None), ~HAS_TRUTH.correlate(Photo))
+        return Meal.id.in_(self._meals_of(blank))
 
     @property
     def unfinished(self) -> ColumnElement[bool]:
@@ -132,8 +140,8 @@ class Queue:
                 (and_(DONE, self.double, ~SECOND_DONE), "Needs a second review"),
                 (DONE, "Accepted"),
                 (STARTED, "In progress"),
-                (READY, "Waiting"),
-                else_="Not analysed",
+                (self._unready, "Not analysed"),
+                else_="Waiting",
             ),
         }
         labelled = (fact.label(name) for name, fact in facts.items())

@@ -23,6 +23,8 @@ from foodseg.study.access.rights import (
 )
 from foodseg.study.setups import current_setup
 
+_IS_ANALYSED = Photo.run_id.is_not(None)
+
 
 @dataclass(frozen=True)
 class StudySummary:
@@ -76,6 +78,11 @@ def has_masks(study: str) -> bool:
         return photos.any_photo(session, study_for(session, study, VIEWER).id, HAS_TRUTH)
 
 
+def count_analysed(study: str) -> int:
+    with reading() as session:
+        return photos.count_photos(session, study_for(session, study, VIEWER).id, _IS_ANALYSED)
+
+
 def summarise(study: str) -> StudySummary:
     with reading() as session:
         row = study_for(session, study, VIEWER)
@@ -91,7 +98,7 @@ def summarise(study: str) -> StudySummary:
             with_lists=photos.count_with(
                 session, study_id, PhotoFood.photo_id, IS_USABLE, ~HAS_TRUTH
             ),
-            analysed=photos.count_photos(session, study_id, Photo.run_id.is_not(None)),
+            analysed=photos.count_photos(session, study_id, _IS_ANALYSED),
             waiting=total - current,
             reviewed=photos.count_photos(session, study_id, Photo.review.in_(REVIEWED)),
             learned_from=models.count_learned(session, setup.model.id) if setup.model else 0,

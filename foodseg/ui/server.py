@@ -34,6 +34,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     media.seal_urls(runtime.get_instance().media_file_mgr)
     jobs.resume()
     gc.freeze()  # what is loaded by now stays, and each collection would go through it all
+    gc.set_threshold(20_000)  # at Python's 700, a fifth of a large study's page is collections
     gc.enable()
     _announce(host)
     try:

@@ -29,9 +29,10 @@ def test_the_doctor_fetches_all_that_is_missing(hub, tmp_path):
 
 
 def test_a_model_is_downloaded_once_with_progress(hub, tmp_path):
-    first = run_python("-c", FETCH, HF_HUB_CACHE=str(tmp_path))
+    for_ever = {"HF_HUB_ETAG_TIMEOUT": str(10**9), "HF_HOME": str(tmp_path / "new")}
+    first = run_python("-c", FETCH, HF_HUB_CACHE=str(tmp_path), **for_ever)
     assert "Downloading facebook/dinov2-small (MB) 3 3" in first.stdout
-    assert hub.requests
+    assert {path.rpartition("/")[2] for path in hub.requests} == set(read_card(DINO).files)
     hub.requests.clear()
     again = run_python("-c", FETCH, HF_HUB_CACHE=str(tmp_path))
     assert again.stdout.splitlines() == first.stdout.splitlines()[-1:]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
+from huggingface_hub import constants
 from tqdm import tqdm
 
 from foodseg.errors import FoodsegError
@@ -18,6 +19,7 @@ DINO = "dinov2-small"
 SIGLIP = "siglip2-base-patch16-224"
 SAM = "sam2.1-hiera-tiny"
 VGG = "vgg16"
+_LONGEST_WAIT = 86_400  # seconds; a setting that means "for ever" overflows the HTTP client
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,9 @@ def hub_file(
                 stage = f"Downloading {hub_id} (MB)"
                 progress(stage, int(self.n) // 10**6, int(self.total) // 10**6)
 
+    # Else the library also asks the hub for other things, and tells it about this computer.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
     try:
         return Path(
             hub.hf_hub_download(

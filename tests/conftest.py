@@ -116,6 +116,8 @@ def trained_home(tmp_path_factory):
     def trained(place):
         foodseg.import_folder("drawn", draw_study(place / "train", 6))
         foodseg.train("drawn")
+        scrub()
+        shutil.copytree(place / "home", place / "just-trained")
         foodseg.import_folder("drawn", draw_study(place / "test", 3, first=6))
         foodseg.analyze("drawn")
 

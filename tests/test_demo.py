@@ -8,11 +8,12 @@ import pyarrow
 import pytest
 from playwright.sync_api import expect
 from pyarrow import parquet
+from typer.testing import CliRunner
 
 import foodseg
 from browsing_steps import go_to, press
 from drawn_meals import FOODS, draw_meal
-from foodseg import FoodsegError
+from foodseg import FoodsegError, cli
 from foodseg.formats.masks import encode_mask
 from foodseg.study import presenting, studies
 from foodseg.study.browsing import PhotoDetails
@@ -98,8 +99,8 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     exec(python)
     example = (ROOT / "docs/commands.md").read_text().partition("## Example")[2].partition("##")[0]
     for command in re.findall(r"^    foodseg (?!demo)(.*)", example, re.MULTILINE):
-        done = run_foodseg(*shlex.split(command))
-        assert done.returncode == 0, done.stderr
+        done = CliRunner().invoke(cli.app, shlex.split(command), catch_exceptions=False)
+        assert done.exit_code == 0, done.stderr
     figures = json.loads(done.stdout)
     assert (
         figures["photos"] == 1 and min(figures["miou"], figures["macc"], figures["food_iou"]) > 50

@@ -27,8 +27,8 @@ def every_engine_home(trained_home, tmp_path_factory):
     place = tmp_path_factory.mktemp("engines")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FOODSEG_HOME", str(place / "home"))
-        foodseg.import_folder("drawn", trained_home / "train")
-        for engine in ENGINES:
+        shutil.copytree(trained_home / "just-trained", place / "home")
+        for engine in PAPERS:
             foodseg.train("drawn", engine)
         foodseg.import_folder("drawn", trained_home / "test")
         foodseg.analyze("drawn")

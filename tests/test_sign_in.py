@@ -175,6 +175,7 @@ def test_from_no_accounts_to_a_team_whose_edits_outlast_a_sign_in(unreviewed, ne
     rita.goto(url)
     sign_in(rita, "Rita")
     expect(rita.get_by_text("Rita · reviewer")).to_be_visible()
+    expect(rita).to_have_url(f"{url}/gallery?study=s")
     expect(rita.get_by_role("link", name="Team")).to_have_count(0)
     reviewer = Reviewer(rita, url, "Someone else")
     rita.route("**/desk/edit?*", lambda route: route.abort())
@@ -186,10 +187,11 @@ def test_from_no_accounts_to_a_team_whose_edits_outlast_a_sign_in(unreviewed, ne
     expect(reviewer.button("Flag")).to_have_attribute("aria-pressed", "true")
     assert [each["author"] for each in desk.history("s", 1, False)] == ["Rita"]
     # Any request ends the sign-in, so no request of the desk's may be under way.
-    rita.goto(f"{url}/?study=s")
+    rita.goto(f"{url}/gallery?study=s")
     expect(rita.get_by_role("heading", name="Gallery")).to_be_visible()
     expect(rita.get_by_text("6 photos")).to_be_visible()
     wait_until_drawn(rita)
+    expect(rita.get_by_text("Page not found")).to_have_count(0)
     team.set_disabled("Rita", True)
     go_to(rita, "Queue")
     expect(rita.get_by_role("heading", name="Sign in")).to_be_visible()

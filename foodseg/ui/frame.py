@@ -39,6 +39,9 @@ def run(pages: Mapping[str, Sequence[tuple[str, str, str | None, str]]]) -> None
         page[0] for each in pages.values() for page in each if may(page[3])
     }
     menu = {section: its_pages for section, its_pages in offered.items() if its_pages}
+    if menu and not may(INVESTIGATOR):
+        first = next(iter(menu.values()))
+        first.append(_leading_to(first[0]))
     page = st.navigation(menu or [st.Page(_no_study, title="No study")], expanded=True)
     if study:
         st.sidebar.selectbox("Current study", studies, key="study", label_visibility="collapsed")
@@ -113,6 +116,11 @@ def _page(file: str, title: str, icon: str | None) -> StreamlitPage:
     if icon is None:
         return st.Page(f"pages/{file}.py", title=title, visibility="hidden")
     return st.Page(f"pages/{file}.py", title=title, icon=f":material/{icon}:")
+
+
+def _leading_to(page: StreamlitPage) -> StreamlitPage:
+    """Streamlit's default page loses its own address, and others may send a link to it."""
+    return st.Page(lambda: st.switch_page(page), title="Start", default=True, visibility="hidden")
 
 
 def _no_study() -> None:

@@ -40,6 +40,7 @@ DONE = ~_some_photo(_is_open(Photo.review))
 SECOND_DONE = ~_some_photo(_is_open(Photo.second_review))
 STARTED = _some_photo(Photo.review.is_not(None))
 UNUSABLE = ~_some_photo(Photo.review.is_distinct_from("unusable"))
+READY = ~_some_photo(Photo.run_id.is_(None), ~HAS_TRUTH.correlate(Photo))  # to start a review from
 CLOCK = select(func.min(Photo.clock)).where(Photo.meal_id == Meal.id).scalar_subquery()
 CONFIDENCE = (
     select(func.min(Prediction.lowest_confidence))
@@ -85,7 +86,7 @@ class Queue:
             (self._mine_to_second, ~SECOND_DONE),
             (~self.unfinished, False),
             (STARTED, or_(mine, and_(free, self._by_me(second=False)))),
-            else_=and_(or_(mine, free), ~self._unready),
+            else_=and_(or_(mine, free), READY),
         )
 
     @property
@@ -97,12 +98,6 @@ class Queue:
         """`blind`, after a quicker test that rules out most meals."""
         seconded = Meal.id.in_(self._meals_of(Photo.second_review.is_not(None)))
         return and_(or_(self.double, seconded), self.blind)
-
-    @property
-    def _unready(self) -> ColumnElement[bool]:
-        """Some photo has nothing to start a review from."""
-        blank = and_(Photo.run_id.is_(None), ~HAS_TRUTH.correlate(Photo))
-        return Meal.id.in_(self._meals_of(blank))
 
     @property
     def unfinished(self) -> ColumnElement[bool]:
@@ -140,8 +135,8 @@ class Queue:
                 (and_(DONE, self.double, ~SECOND_DONE), "Needs a second review"),
                 (DONE, "Accepted"),
                 (STARTED, "In progress"),
-                (self._unready, "Not analysed"),
-                else_="Waiting",
+                (READY, "Waiting"),
+                else_="Not analysed",
             ),
         }
         labelled = (fact.label(name) for name, fact in facts.items())
